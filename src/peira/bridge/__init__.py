@@ -1,0 +1,1 @@
+"""BRIDGER, a designer of cable-stayed bridges that learns from its own designs."""

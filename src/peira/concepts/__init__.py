@@ -1,0 +1,1 @@
+"""ECOBWEB: the incremental concept hierarchy."""

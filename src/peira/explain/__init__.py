@@ -1,0 +1,1 @@
+"""What a fitted model means: its error, importance, rules and proposed designs."""

@@ -1,0 +1,22 @@
+"""The largest inputs peira takes. Each is far above real use; docs/limits.md lists them."""
+
+from peira.errors import PeiraError
+
+FACTORS = 500
+RESPONSES = 200
+LEVELS = 100_000
+RUNS = 1_000_000
+CONSTRAINTS = 200
+CONSTRAINT_CHARACTERS = 2_000
+STUDY_FILE_BYTES = 4 * 2**20
+TABLE_BYTES = 2**30
+TABLE_COLUMNS = 5_000
+TABLE_CELLS = 100_000_000
+TEMPLATE_BYTES = 64 * 2**20
+SOLVER_OUTPUT_BYTES = 256 * 2**20
+
+
+def within(count: int, limit: int, what: str) -> None:
+    """Refuse `count` of `what` (a plural, such as "factors") when it is past the limit."""
+    if count > limit:
+        raise PeiraError(f"Too many {what}: {count:,}, and peira takes at most {limit:,}.")

@@ -1,0 +1,1 @@
+"""Models that are fitted to runs and predict with uncertainty."""

@@ -1,0 +1,1 @@
+"""The ask/tell record, its store, the study file and the loop."""
