@@ -5,7 +5,7 @@ Each response gets its own fit, and so does the simulator's failing.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -41,6 +41,20 @@ class LabelFit(Protocol):
 
     def probabilities(self, points: Points) -> Floats:
         """Points × classes, each row summing to 1."""
+
+
+class Outlook(NamedTuple):
+    """What runs at some points would teach, in units of each point's own standard deviation."""
+
+    correlation: Floats  # points × points, of the part of the response that runs can pin down
+    noise: Floats  # the variance with which a run at each point would measure that part
+
+
+@runtime_checkable
+class Foresighted(Protocol):
+    """A fit that knows what more runs would teach it. Strategies use that where it is offered."""
+
+    def outlook(self, points: Points) -> Outlook: ...
 
 
 class Learner(Protocol):

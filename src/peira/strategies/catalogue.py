@@ -8,8 +8,8 @@ from peira.errors import PeiraError, suggest
 from peira.strategies.protocol import Strategy
 
 _STRATEGIES = {
-    "auto": ("boundary", "Boundary"),
-    "boundary": ("boundary", "Boundary"),
+    "auto": ("boundary.strategy", "Boundary"),
+    "boundary": ("boundary.strategy", "Boundary"),
     "space-filling": ("space_filling", "SpaceFilling"),
     "random": ("space_filling", "Random"),
     "salient-neighbors": ("salient_neighbors", "SalientNeighbors"),

@@ -1,0 +1,1 @@
+"""Gaussian processes for numbers and classes."""

@@ -1,0 +1,160 @@
+"""The covariance of a response between points, and its gradient in the hyperparameters.
+
+A response is taken to be a sum of five parts: a constant; a polynomial trend in each factor alone;
+a smooth surface (squared exponential); a rough one (Matérn 3/2) for kinks; and noise. The evidence
+decides how large each part is, and how much each factor matters.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from peira.models.features import Features
+from peira.space import Floats, Ints, Points
+
+_CONSTANT = 2.0
+_JITTER = 1e-11  # of the prior variance: keeps the covariance positive definite
+_MOST_DEGREE = 8
+_MOST_TERMS = 400
+
+
+class Inputs(NamedTuple):
+    """Points as the kernel reads them."""
+
+    columns: Floats
+    terms: Floats  # of the trend
+
+    def take(self, rows: Ints | slice) -> "Inputs":
+        """Some of the points."""
+        return Inputs(self.columns[rows], self.terms[rows])
+
+
+@dataclass(frozen=True)
+class Basis:
+    """Turns points into inputs. The trend's terms are Chebyshev polynomials of each column."""
+
+    features: Features
+    factors: int
+
+    @cached_property
+    def column_factors(self) -> Ints:
+        """The factor behind each column."""
+        return self.features.factors
+
+    @cached_property
+    def term_factors(self) -> Ints:
+        """The factor behind each term."""
+        curved = self.column_factors[: self._curved]
+        return np.concatenate([self.column_factors, np.tile(curved, self._degree - 1)])
+
+    @cached_property
+    def term_bends(self) -> Ints:
+        """Each term's degree, less one."""
+        bends = np.repeat(np.arange(1, self._degree), self._curved)
+        return np.concatenate([np.zeros_like(self.column_factors), bends])
+
+    def __call__(self, points: Points) -> Inputs:
+        columns = self.features(points)
+        position = np.clip(columns[:, : self._curved], -1, 1)
+        series = [np.ones_like(position), position]
+        for _ in range(self._degree - 1):
+            series.append(2 * position * series[-1] - series[-2])
+        return Inputs(columns, np.hstack([columns, *series[2:]]))
+
+    @property
+    def _curved(self) -> int:
+        return len(self.features.axes)
+
+    @property
+    def _degree(self) -> int:
+        return int(np.clip(_MOST_TERMS // max(self._curved, 1), 2, _MOST_DEGREE))
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """A covariance function."""
+
+    basis: Basis
+    stretch: Floats  # of each column: one over its length scale
+    trend: Floats  # the variance of each term's coefficient
+    smooth: float
+    rough: float
+    fineness: float  # how much shorter the rough part's length scales are, squared
+    noise: float
+
+    @classmethod
+    def of(cls, basis: Basis, theta: Floats) -> Self:
+        """From logs: every factor's relevance, trend and decay, then the last four fields."""
+        relevance, trend, decay = theta[:-4].reshape(3, -1)
+        stretch = np.exp(relevance / 2)[basis.column_factors]
+        terms = np.exp(trend[basis.term_factors] + decay[basis.term_factors] * basis.term_bends)
+        return cls(basis, stretch, terms, *np.exp(theta[-4:]).tolist())
+
+    def variance(self, inputs: Inputs) -> Floats:
+        """The prior variance at each point, without noise."""
+        return inputs.terms**2 @ self.trend + (_CONSTANT + self.smooth + self.rough)
+
+    @property
+    def nugget(self) -> float:
+        """The variance that each run has to itself."""
+        return self.noise + _JITTER * (_CONSTANT + self.smooth + self.rough + self.trend.sum())
+
+    def between(self, a: Inputs, b: Inputs) -> Floats:
+        """The covariance of each point in `a` with each in `b`, without noise."""
+        return self._parts(a, b)[0]
+
+    def with_gradient(self, inputs: Inputs) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """The covariance K without noise, and a map from a symmetric W to d sum(W K) / d theta.
+
+        The gradient is that of K with the noise on its diagonal.
+        """
+        covariance, half_squares, smooth, rough, fading = self._parts(inputs, inputs)
+        basis, scaled = self.basis, inputs.columns * self.stretch
+
+        def gradient(weights: Floats) -> Floats:
+            by_smooth, by_rough = weights * smooth, weights * fading
+            smooth_part = by_smooth.sum()
+            by_rough *= 3 * self.fineness
+            slopes = np.add(by_smooth, by_rough, out=by_smooth)
+            columns = (scaled * (slopes @ scaled)).sum(axis=0) - slopes.sum(axis=0) @ scaled**2
+            terms = self.trend * (inputs.terms * (weights @ inputs.terms)).sum(axis=0)
+            rest = (
+                smooth_part,
+                np.vdot(weights, rough),
+                -np.vdot(by_rough, half_squares),
+                self.noise * weights.trace(),
+            )
+            return np.concatenate(
+                [
+                    np.bincount(basis.column_factors, columns, basis.factors),
+                    np.bincount(basis.term_factors, terms, basis.factors),
+                    np.bincount(basis.term_factors, terms * basis.term_bends, basis.factors),
+                    rest,
+                ]
+            )
+
+        return covariance, gradient
+
+    def _parts(self, a: Inputs, b: Inputs) -> tuple[Floats, Floats, Floats, Floats, Floats]:
+        """The covariance, half the squared distances, and the pieces its gradient reuses."""
+        left, right = a.columns * self.stretch, b.columns * self.stretch
+        half_squares = left @ -right.T
+        half_squares += (left**2).sum(axis=1)[:, None] / 2
+        half_squares += (right**2).sum(axis=1) / 2
+        np.abs(half_squares, out=half_squares)  # rounding can leave a zero just below it
+        smooth = np.subtract(np.log(self.smooth), half_squares)
+        np.exp(smooth, out=smooth)
+        rough = half_squares * (6 * self.fineness)
+        np.sqrt(rough, out=rough)
+        fading = np.subtract(np.log(self.rough), rough)
+        np.exp(fading, out=fading)
+        rough += 1
+        rough *= fading
+        covariance = (a.terms * self.trend) @ b.terms.T
+        covariance += smooth
+        covariance += rough
+        covariance += _CONSTANT
+        return covariance, half_squares, smooth, rough, fading

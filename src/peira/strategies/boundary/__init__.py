@@ -1,0 +1,1 @@
+"""The default strategy: run what will most reduce the model's expected error."""
