@@ -1,0 +1,1 @@
+"""The backpropagation network of Lin and Shaw, alone or as a committee."""

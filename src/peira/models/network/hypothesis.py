@@ -1,0 +1,112 @@
+"""The paper's hypothesis about a study: one plain network from the factors to the outcome."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from peira.errors import PeiraError
+from peira.models.features import Features
+from peira.models.network.committee import Committee, Examples, Recipe
+from peira.models.network.salience import (
+    ByName,
+    by_factor,
+    by_name,
+    contributions,
+    relative_effect,
+    relative_salience,
+)
+from peira.space import Evidence, Floats, Ints, Points, Space
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """The runs that still count, each with one class."""
+
+    points: Points
+    codes: Ints
+    classes: tuple[Hashable, ...]
+    weights: Floats
+
+    @classmethod
+    def of(cls, space: Space, evidence: Evidence) -> Self:
+        """The verdict; without one, the labels; without those, the first number's high and low."""
+        runs = evidence.subset(evidence.weights > 0)
+        if space.goal == "verdict":
+            return cls(
+                runs.points, runs.passed(space).astype(np.int64), ("fail", "pass"), runs.weights
+            )
+        runs = runs.subset(~runs.failed)
+        if space.goal == "surface":
+            name, values = next(iter(runs.numbers.items()))
+            high = values > values.mean() if len(values) else np.zeros(0)
+            return cls(
+                runs.points, high.astype(np.int64), (f"low {name}", f"high {name}"), runs.weights
+            )
+        seen, codes = np.unique(
+            np.column_stack([*runs.labels.values()]), axis=0, return_inverse=True
+        )
+        labels = [
+            tuple(runs.classes[name][code] for name, code in zip(runs.labels, row, strict=True))
+            for row in seen
+        ]
+        classes = tuple(label if len(label) > 1 else label[0] for label in labels)
+        return cls(runs.points, codes.ravel(), classes, runs.weights)
+
+    def take(self, rows: Ints) -> "Outcomes":
+        """Some of the runs."""
+        return Outcomes(self.points[rows], self.codes[rows], self.classes, self.weights[rows])
+
+    @property
+    def varied(self) -> bool:
+        """Whether there are two classes to tell apart."""
+        return len(np.unique(self.codes)) > 1
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A trained network, and what its weights say about the factors."""
+
+    space: Space
+    committee: Committee
+
+    @classmethod
+    def of(cls, space: Space, outcomes: Outcomes, members: int, rng: np.random.Generator) -> Self:
+        """Train one network, or several for steadier figures."""
+        features, classes = Features.of(space), len(outcomes.classes)
+        columns = features(outcomes.points)
+        examples = Examples.of_classes(
+            columns, features.ordered, outcomes.codes, classes, outcomes.weights
+        )
+        # The formulas read weights as effects, which suits a smooth network without squares.
+        recipe = Recipe(members, squares=False, sparsity=2.0, decay=0.03, steps=150)
+        return cls(space, recipe.train(examples, {}, rng))
+
+    def classify(self, points: Points) -> Ints:
+        """The likeliest class of each point."""
+        return self.committee.probabilities(Features.of(self.space)(points)).argmax(axis=1)
+
+    @property
+    def salience(self) -> Floats:
+        """Factors × classes."""
+        features, by_input = Features.of(self.space), relative_salience(self.committee.network)
+        return by_factor(by_input, features.factors, features.ordered, len(self.space.factors))
+
+    def contributions(self, point: Points) -> Floats:
+        """Factors × classes: the numerators of the relative effect at one point."""
+        return contributions(self.salience, self.space.to_unit(point), self.space.nominal)
+
+
+def salience_of(
+    space: Space, evidence: Evidence, at: Mapping[str, object] | None = None, seed: int = 0
+) -> ByName:
+    """Relative salience by outcome and factor name; or, `at` some inputs, relative effect."""
+    outcomes = Outcomes.of(space, evidence)
+    if not outcomes.varied:
+        raise PeiraError("Salience needs runs with two different outcomes. Do more runs first.")
+    hypothesis = Hypothesis.of(space, outcomes, 5, np.random.default_rng(seed))
+    if at is None:
+        return by_name(hypothesis.salience, space.factors, outcomes.classes)
+    effect = relative_effect(hypothesis.contributions(space.encode(at)))
+    return by_name(effect, space.factors, outcomes.classes)
