@@ -77,7 +77,7 @@ class Function(Isolated):
 
     def portable(self) -> Self:
         packed = super().portable()
-        if self._address:
+        if self._address and packed is not self:
             module, _, name = self._address.rpartition(":")
             if module.endswith(".py"):
                 module = self._name_in_run(self.folder / module)

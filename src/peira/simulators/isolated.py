@@ -68,6 +68,8 @@ class Isolated(ABC):
 
     def portable(self) -> Self:
         """A copy that carries its files, for workers that share no file system."""
+        if self._travelling:
+            return self
         paths = {name: path for name, path in self._files.items() if isinstance(path, Path)}
         size = sum(path.stat().st_size for path in paths.values())
         limits.within(size, limits.TRAVELLING_BYTES, "bytes of files to send with each run")

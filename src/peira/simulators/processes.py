@@ -20,6 +20,7 @@ from peira.simulators.solver import exit_failure
 from peira.simulators.strays import MARK, end_marked
 
 _IDLE_SECONDS = 60  # a cluster's worker is never told that the study is over
+_GRACE_SECONDS = 3
 
 _lock = threading.Lock()
 _idle: dict["Runner", threading.Timer] = {}
@@ -79,8 +80,15 @@ class Runner:
             raise result
         return result
 
-    def end(self) -> None:
-        """Kill the process and all that it started."""
+    def dismiss(self) -> None:
+        """Ask an idle runner to exit as a program does, flushing its files and clearing up."""
+        with suppress(OSError, ValueError):
+            self._send(b"")
+
+    def end(self, grace: float = 0) -> None:
+        """Kill the process and all that it started, once it has had `grace` seconds to exit."""
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(grace)
         self._kill()
         for pipe in (self._process.stdin, self._process.stdout):
             with suppress(OSError):
@@ -94,17 +102,19 @@ class Runner:
         self._process.kill()
         self._process.wait()
 
+    def _send(self, *messages: bytes) -> None:
+        assert self._process.stdin
+        for message in messages:
+            pickle.dump(message, self._process.stdin)
+        self._process.stdin.flush()
+
     def _exchange(self, *messages: bytes) -> Any:
-        assert self._process.stdin and self._process.stdout
+        assert self._process.stdout
         try:
-            for message in messages:
-                pickle.dump(message, self._process.stdin)
-            self._process.stdin.flush()
+            self._send(*messages)
             reply = pickle.load(self._process.stdout)
         except (EOFError, OSError, pickle.UnpicklingError):
-            with suppress(subprocess.TimeoutExpired):
-                self._process.wait(5)
-            self.end()
+            self.end(_GRACE_SECONDS)
             return exit_failure(self._process.returncode)
         try:
             return pickle.loads(reply)
@@ -151,11 +161,10 @@ def give_back(runner: Runner) -> None:
 def stop_session(session: str) -> None:
     """End every run and runner of a session on this machine, and start no more for it."""
     _stopped_sessions.add(session)
-    end_marked(f"{session}/")
     with _lock:
         runners = [runner for runner in _idle if runner.key[0] == session]
-    for runner in runners:
-        _retire(runner)
+    _retire(*runners)
+    end_marked(f"{session}/")
 
 
 def is_stopped(session: str) -> bool:
@@ -163,9 +172,12 @@ def is_stopped(session: str) -> bool:
     return session in _stopped_sessions
 
 
-def _retire(runner: Runner) -> None:
+def _retire(*runners: Runner) -> None:
     with _lock:
-        timer = _idle.pop(runner, None)
-    if timer is not None:
+        timers = {runner: _idle.pop(runner) for runner in runners if runner in _idle}
+    for runner, timer in timers.items():
         timer.cancel()
-        runner.end()
+        runner.dismiss()
+    deadline = time.monotonic() + _GRACE_SECONDS
+    for runner in timers:
+        runner.end(max(0, deadline - time.monotonic()))

@@ -1,7 +1,8 @@
 """The child process in which runs happen, so that a crash or a hang harms nothing else.
 
 It reads pickles on standard input: first how to load the simulator, then one call after another.
-When that input closes, its parent is gone, and it ends itself and all that it started.
+An empty one dismisses it. If the input closes instead, its parent is gone, and it ends itself and
+all that it started.
 """
 
 import os
@@ -29,7 +30,9 @@ def describe(error: BaseException) -> str:
 def _listen(requests: IO[bytes], inbox: "queue.SimpleQueue[bytes]") -> None:
     with suppress(EOFError, OSError, pickle.UnpicklingError):
         while True:
-            inbox.put(pickle.load(requests))
+            inbox.put(message := pickle.load(requests))
+            if not message:
+                return
     try:
         from peira.simulators.strays import MARK, end_marked
 
@@ -88,8 +91,8 @@ def _serve() -> None:
     except (Exception, SystemExit) as error:
         problem = str(error) if isinstance(error, PeiraError) else describe(error)
     reply(pickle.dumps(problem))
-    while True:
-        reply(_call(function, *pickle.loads(inbox.get())))
+    while message := inbox.get():
+        reply(_call(function, *pickle.loads(message)))
 
 
 if __name__ == "__main__":

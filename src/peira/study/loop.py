@@ -53,6 +53,7 @@ class Loop:
         self._running: dict[Future[Outcome], tuple[Run, float]] = {}
         self._losses: Counter[int] = Counter()
         self._choice_seconds, self._run_seconds = 0.0, math.inf
+        self._chosen_after = 0  # how many results were in when the last choice began
         self._why_stop: str | None = None
         self._fault: Exception | None = None
         self.finished: list[Run] = []
@@ -101,9 +102,7 @@ class Loop:
             self._fault = fault
         awaited: list[Future[Any]] = [*self._running, *filter(None, [self._choosing])]
         if not awaited:
-            if self._fault is None and self._goal.designs is None and not self._waiting:
-                self._adopt()
-            return self._fault is None and bool(self._waiting)
+            return self._fault is None and self._goal.designs is None and self._reconsider()
         wait(awaited, timeout=1, return_when=FIRST_COMPLETED)
         for run in self._collect():
             if on_result is not None:
@@ -112,6 +111,14 @@ class Loop:
             self._fault = self._halt()
         if self._choosing is not None and self._choosing.done():
             self._take_choice(self._choosing)
+        return True
+
+    def _reconsider(self) -> bool:
+        """With all results in, is there more to do? The reason to stop may predate some of them."""
+        self._adopt()
+        if self._chosen_after == len(self.finished) and not self._waiting:
+            return False
+        self._why_stop = None
         return True
 
     def _dispatch(self) -> None:
@@ -127,6 +134,7 @@ class Loop:
                 self._running[self._workers.submit(job)] = run, started
         wanted = self._wanted(slots) - len(self._running) - len(self._waiting)
         if wanted > 0 and self._choosing is None and self._why_stop is None:
+            self._chosen_after = len(self.finished)
             self._choosing = self._thread.submit(self._choose, wanted)
 
     def _wanted(self, slots: int) -> int:
