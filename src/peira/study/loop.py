@@ -1,6 +1,5 @@
 """The loop: keep every worker busy, store each result as it comes, and know when to stop."""
 
-import json
 import math
 import time
 from collections import Counter, deque
@@ -15,6 +14,7 @@ from peira.errors import PeiraError
 from peira.simulators.protocol import Job, Outcome
 from peira.simulators.runner import describe
 from peira.simulators.workers import Workers
+from peira.study.keeper import Keeper
 from peira.study.outages import OutageWatch, reopen_failures
 from peira.study.planner import Planner
 from peira.study.record import Record
@@ -23,7 +23,6 @@ from peira.study.sessions import Session
 from peira.study.store import StoreError
 
 _LOSSES = 5  # how often one run may be lost with its worker before the study stops
-_STORE_PATIENCE = (0.2, 1.0, 3.0)  # seconds between tries at storing a result
 
 
 @dataclass(frozen=True)
@@ -35,16 +34,22 @@ class Goal:
     replicates: bool = False
     retry_failed: bool = False
     designs: Sequence[Mapping[str, Any]] | None = None  # run these, and choose no others
+    on_result: Callable[[Run], object] | None = None  # called once a result is stored
 
 
 class Loop:
-    """One call of `Study.run`. Runs are chosen on a second thread, so dispatch never waits."""
+    """One call of `Study.run`. Runs are chosen on a second thread, so dispatch never waits.
+
+    A fault starts no more runs, but those under way are paid for, so they finish before it is
+    raised. Only an interruption ends them.
+    """
 
     def __init__(
         self, record: Record, planner: Planner, workers: Workers, goal: Goal, folder: Path | None
     ) -> None:
         self._record, self._store, self._planner = record, record.store, planner
-        self._workers, self._goal, self._folder = workers, goal, folder
+        self._workers, self._goal = workers, goal
+        self._keeper = Keeper(record, folder, remote=workers.remote)
         self._session = Session(self._store)
         self._watch = OutageWatch(self._store.runs())
         self._thread = ThreadPoolExecutor(1, "peira-plan")
@@ -58,19 +63,20 @@ class Loop:
         self._fault: Exception | None = None
         self.finished: list[Run] = []
 
-    def run(self, on_result: Callable[[Run], object] | None = None) -> str:
+    def run(self) -> str:
         """Run until the goal is met, and say why that is."""
         try:
             self._workers.check(self._record.space, self._session.name)
             self._begin()
-            while self._turn(on_result):
-                self._session.beat()
+            while self._turn():
+                with suppress(StoreError):
+                    self._session.beat()
         finally:
             self._end()
         if self._fault is not None:
             raise self._fault
-        if self._watch.fruitless:
-            raise self._halt()
+        if self._watch.fruitless and self._goal.designs is None:
+            raise self._watch.halt(self._store, self._keeper.folder_of)
         return self._why_stop or ""
 
     def _begin(self) -> None:
@@ -88,27 +94,29 @@ class Loop:
     def _adopt(self) -> None:
         """Take up what a loop that died had started, within the budget."""
         finished = sum(run.spent and run.state != "pending" for run in self._store.runs())
-        runs, ended = self._session.adopt(max(0, (self._goal.budget or 0) - finished))
+        room = max(0, (self._goal.budget or 0) - finished - len(self._waiting))
+        runs, ended = self._session.adopt(room)
         for session in ended:
             self._workers.stop(session)
         self._waiting += runs
 
-    def _turn(self, on_result: Callable[[Run], object] | None) -> bool:
+    def _turn(self) -> bool:
         """Start what can be started, wait for news, and act on it. False when nothing is left."""
         try:
-            if self._fault is None:
+            if self._fault is None and not self._keeper.stuck:
                 self._dispatch()
         except PeiraError as fault:
             self._fault = fault
         awaited: list[Future[Any]] = [*self._running, *filter(None, [self._choosing])]
+        if not awaited and self._keeper.stuck:
+            return bool(self._keep(patiently=True))
         if not awaited:
             return self._fault is None and self._goal.designs is None and self._reconsider()
         wait(awaited, timeout=1, return_when=FIRST_COMPLETED)
-        for run in self._collect():
-            if on_result is not None:
-                on_result(run)
-        if self._watch.tripped and self._fault is None:
-            self._fault = self._halt()
+        self._collect()
+        self._keep()
+        if self._watch.tripped and self._fault is None and not self._keeper.stuck:
+            self._fault = self._watch.halt(self._store, self._keeper.folder_of)
         if self._choosing is not None and self._choosing.done():
             self._take_choice(self._choosing)
         return True
@@ -126,11 +134,9 @@ class Loop:
         while self._waiting and len(self._running) < slots:
             run = self._waiting.popleft()
             if self._record.find(run.id).state == "pending":  # not told or abandoned meanwhile
-                folder = None if self._workers.remote else self._folder_of(run)
-                job = Job(
-                    run.id, run.inputs, self._record.space.responses, folder, self._session.name
-                )
-                started = time.monotonic()
+                folder = None if self._workers.remote else self._keeper.folder_of(run)
+                responses, started = self._record.space.responses, time.monotonic()
+                job = Job(run.id, run.inputs, responses, folder, self._session.name)
                 self._running[self._workers.submit(job)] = run, started
         wanted = self._wanted(slots) - len(self._running) - len(self._waiting)
         if wanted > 0 and self._choosing is None and self._why_stop is None:
@@ -166,15 +172,13 @@ class Loop:
         self._choosing = None
         try:
             batch = choosing.result()
-        except Exception as fault:  # the runs under way are paid for, so they finish first
+        except Exception as fault:
             self._fault = self._fault or fault
             return
         self._waiting += batch
         self._why_stop = batch.note or None
 
-    def _collect(self) -> list[Run]:
-        """Store the results that have come in."""
-        stored = []
+    def _collect(self) -> None:
         for future in [future for future in self._running if future.done()]:
             run, started = self._running[future]
             try:
@@ -182,42 +186,19 @@ class Loop:
             except Exception as error:
                 self._lose(run, error)
             else:
-                stored.append(self._keep(run, outcome))
+                self._keeper.take(run, outcome)
                 self._watch.see(run, outcome)
                 seconds = max(time.monotonic() - started, 1e-6)
                 self._run_seconds = min(2 * seconds, 0.8 * self._run_seconds + 0.2 * seconds)
             del self._running[future]
+
+    def _keep(self, *, patiently: bool = False) -> list[Run]:
+        stored = self._keeper.store(patiently=patiently)
         self.finished += stored
+        if self._goal.on_result is not None:
+            for run in stored:
+                self._goal.on_result(run.copy())
         return stored
-
-    def _keep(self, run: Run, outcome: Outcome) -> Run:
-        for pause in (*_STORE_PATIENCE, None):
-            try:
-                # Should someone have told it by hand meanwhile, the history keeps both.
-                run = self._record.tell(run.id, outcome, correct=True)
-                break
-            except StoreError as error:
-                if pause is None:
-                    raise StoreError(f"{error}\n{self._unstored()}") from error
-                time.sleep(pause)
-        folder = self._folder_of(run)
-        if folder is not None and any(outcome.logs.values()):
-            with suppress(OSError):
-                folder.mkdir(parents=True, exist_ok=True)
-                for name, log in outcome.logs.items():
-                    if self._workers.remote or not (folder / name).exists():
-                        (folder / name).write_bytes(log)
-        return run
-
-    def _unstored(self) -> str:
-        """The results in hand, for when the terminal is the only place left to keep them."""
-        lines = ["These results could not be stored. Tell them once the store is usable:"]
-        for future, (run, _) in self._running.items():
-            if future.done() and not future.cancelled() and future.exception() is None:
-                outcome = future.result()
-                lines.append(f"  run {run.id}: {outcome.cause or json.dumps(outcome.responses)}")
-        self._running.clear()
-        return "\n".join(lines)
 
     def _lose(self, run: Run, error: Exception) -> None:
         """No outcome came back. That is the set-up's fault or a worker's, never the design's."""
@@ -232,15 +213,10 @@ class Loop:
         else:
             self._waiting.appendleft(run)
 
-    def _halt(self) -> PeiraError:
-        return self._watch.halt(self._store, self._folder_of(self.finished[-1]))
-
-    def _folder_of(self, run: Run) -> Path | None:
-        return None if self._folder is None else self._folder / f"{run.id:04d}"
-
     def _end(self) -> None:
         try:
             self._collect()
+            self.finished += self._keeper.store()
         finally:
             for future in self._running:
                 future.cancel()
@@ -249,3 +225,5 @@ class Loop:
             self._thread.shutdown()
             with suppress(StoreError):
                 self._session.end()
+        if self._keeper.stuck:
+            raise self._keeper.last_resort()

@@ -1,7 +1,7 @@
 """Telling a broken set-up from a region where the solver fails, before the budget is burnt."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -50,11 +50,12 @@ class OutageWatch:
         """Whether runs failed, and none has ever succeeded."""
         return not self._done and self._last is not None
 
-    def halt(self, store: Store, folder: Path | None) -> PeiraError:
+    def halt(self, store: Store, folder_of: Callable[[Run], Path | None]) -> PeiraError:
         """Mark the streak to be tried again, and word the solver's own error."""
         assert self._last is not None
         store.put_note("halted", True)
         run, outcome = self._last
+        folder = folder_of(run)
         which = f"The last {self._streak} runs failed alike" if self._done else "Every run failed"
         lines = [f"{which}, so the study stopped. Run {run.id}: {outcome.cause}"]
         for name, log in outcome.logs.items():

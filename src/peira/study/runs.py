@@ -1,8 +1,9 @@
 """A run: one experiment, from the moment it is asked for."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal, TypeAlias
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Self, TypeAlias
 
 State: TypeAlias = Literal["pending", "done", "failed", "abandoned"]
 Origin: TypeAlias = Literal["chosen", "audit", "proposed", "repeated", "imported"]
@@ -30,6 +31,11 @@ class Run:
     def spent(self) -> bool:
         """Whether it counts toward the budget."""
         return self.origin != "imported" and self.state != "abandoned"
+
+    def copy(self) -> Self:
+        """A run that the caller may change without changing the study."""
+        inputs, responses = dict(self.inputs), dict(self.responses)
+        return replace(self, inputs=inputs, responses=responses, forecast=deepcopy(self.forecast))
 
 
 class Batch(list[Run]):

@@ -3,9 +3,8 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Executor
 from contextlib import nullcontext
-from copy import deepcopy
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -28,6 +27,7 @@ if TYPE_CHECKING:
     from peira.simulators.protocol import Simulator
     from peira.study.loop import Goal
     from peira.study.pool import Pool
+    from peira.study.telling import Receipt
 
 _LAB_DIGITS = 3
 
@@ -132,7 +132,7 @@ class Study:
     @property
     def runs(self) -> list[Run]:
         """Every run, by id."""
-        return [_own_copy(run) for run in self.store.runs()]
+        return [run.copy() for run in self.store.runs()]
 
     def history(self, run_id: int) -> list[Run]:
         """What a run held before it was corrected or tried again, oldest first."""
@@ -149,11 +149,11 @@ class Study:
         settings = self.settings
         at_bench = {"digits": _LAB_DIGITS} if settings.file and not settings.simulator else {}
         batch = self.planner.ask(n, budget=settings.budget, replicates=replicates, **at_bench)
-        return Batch(map(_own_copy, batch), batch.note)
+        return Batch(map(Run.copy, batch), batch.note)
 
     def repeat(self, run_id: int) -> Run:
         """A new pending run with the inputs of an earlier one."""
-        return _own_copy(self.store.add(Run(0, self.record.find(run_id).inputs, origin="repeated")))
+        return self.store.add(Run(0, self.record.find(run_id).inputs, origin="repeated")).copy()
 
     def tell(
         self,
@@ -170,18 +170,46 @@ class Study:
         same again changes nothing; a different result needs `correct`, and the old one is kept.
         """
         outcome = outcome_of(result, self.space.responses, strict=True)
-        return _own_copy(
-            self.record.tell(run_id, outcome, inputs=inputs, note=note, correct=correct)
-        )
+        return self.record.tell(run_id, outcome, inputs=inputs, note=note, correct=correct).copy()
 
     def add(self, inputs: Mapping[str, Any], result: Any, *, note: str = "") -> Run | None:
         """Import a run made elsewhere. None when the study already holds it."""
         outcome = outcome_of(result, self.space.responses, strict=True)
-        return next(map(_own_copy, self.record.add([(inputs, outcome, note)])), None)
+        return next(map(Run.copy, self.record.add([(inputs, outcome, note)])), None)
+
+    def sheet(
+        self,
+        path: Path | str | None,
+        n: int = 1,
+        *,
+        pending: bool = False,
+        repeat: Iterable[int] = (),
+        replicates: bool = False,
+    ) -> Batch:
+        """Ask for `n` runs and write them as a sheet to fill in, XLSX or CSV.
+
+        `pending` writes the runs still out instead, and `repeat` new runs of earlier inputs.
+        """
+        from peira.study.sheets import write_sheet
+
+        ask = partial(self.ask, n, replicates=replicates)
+        return write_sheet(self.record, path, ask, pending=pending, repeat=repeat)
+
+    def tell_table(self, source: Any, *, correct: bool = False, anyway: bool = False) -> "Receipt":
+        """Store the results in a file or data frame. Rows without a `run` id are earlier runs."""
+        from peira.study.telling import tell_table
+
+        return tell_table(self.record, source, correct=correct, anyway=anyway)
+
+    def export(self, path: Path | str | None = None) -> list[dict[str, Any]]:
+        """The table of runs, also written to `path` if that is given."""
+        from peira.study.frames import export
+
+        return export(self.space, self.store.runs(), path)
 
     def abandon(self, run_id: int, *, note: str | None = None, correct: bool = False) -> Run:
         """Give a run up. It then counts toward neither the budget nor the model."""
-        return _own_copy(self.record.abandon(run_id, note, correct=correct))
+        return self.record.abandon(run_id, note, correct=correct).copy()
 
     def run(
         self,
@@ -207,8 +235,8 @@ class Study:
         if budget is None:
             raise PeiraError("No budget is set. Say how many runs to spend, as in budget = 100.")
         check_goal(budget, target_error)
-        goal = Goal(budget, target_error, replicates, retry_failed)
-        stopped, _ = self._pursue(goal, simulator, workers, executor, on_result)
+        goal = Goal(budget, target_error, replicates, retry_failed, on_result=on_result)
+        stopped, _ = self._pursue(goal, simulator, workers, executor)
         return replace(status_of(self.store, budget), stopped=stopped)
 
     def _pursue(
@@ -217,7 +245,6 @@ class Study:
         simulator: Any,
         workers: int | None,
         executor: Executor | None,
-        on_result: Callable[[Run], object] | None = None,
     ) -> tuple[str, Sequence[Run]]:
         from peira.simulators.workers import Workers
         from peira.study.loop import Loop
@@ -231,7 +258,7 @@ class Study:
         self.planner.model, self.planner.strategy  # noqa: B018  (a mistake in either shows now)
         folder = None if self.path is None else self.path.with_suffix(".runs")
         loop = Loop(self.record, self.planner, Workers(simulator, workers, executor), goal, folder)
-        return loop.run(on_result), loop.finished
+        return loop.run(), loop.finished
 
     def status(self) -> Status:
         """Where the study stands."""
@@ -258,6 +285,12 @@ class Study:
         from peira.study import explaining
 
         return explaining.rules(self.planner)
+
+    def salience(self, at: Mapping[str, Any] | None = None) -> Any:
+        """Each factor's relative salience to a network or, `at` a design, its relative effect."""
+        from peira.models.network.hypothesis import salience_of
+
+        return salience_of(self.space, self.planner.evidence(), at, self.planner.seed)
 
     def families(self) -> Any:
         """The families of passing designs."""
@@ -321,9 +354,3 @@ class Study:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-
-def _own_copy(run: Run) -> Run:
-    """A run that the caller may change without changing the study."""
-    forecast = deepcopy(run.forecast)
-    return replace(run, inputs=dict(run.inputs), responses=dict(run.responses), forecast=forecast)

@@ -13,6 +13,7 @@ from peira import limits
 from peira.errors import PeiraError, suggest
 from peira.space import Factor, Label, Levels, Number, Range, Response
 from peira.study.settings import Settings
+from peira.tables.text import decode
 
 _EXPECTED = {
     "int": "a whole number",
@@ -91,7 +92,7 @@ def read_study_file(path: Path) -> Settings:
     with naming(str(path)):
         limits.within(path.stat().st_size, limits.STUDY_FILE_BYTES, "bytes in a study file")
         try:
-            return settings_from(tomllib.loads(_text(path.read_bytes())), path.absolute())
+            return settings_from(tomllib.loads(decode(path.read_bytes())), path.absolute())
         except tomllib.TOMLDecodeError as error:
             raise PeiraError(
                 f"this is not valid TOML: {error}. Text needs straight quotes, a number a decimal "
@@ -134,12 +135,6 @@ def naming(place: str) -> Iterator[None]:
         yield
     except PeiraError as error:
         raise PeiraError(f"{place}: {error}") from None
-
-
-def _text(data: bytes) -> str:
-    from bs4 import UnicodeDammit
-
-    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
 
 
 def _parse(kind: type[_T], table: object, place: str) -> _T:
