@@ -30,10 +30,11 @@ def test_a_crash_keeps_the_solvers_own_words(tmp_path):
 
 def test_a_hang_is_timed_out_with_its_whole_tree(tmp_path):
     solver = """
-        nap = "import os, sys, time; open(sys.argv[1], 'w').write(str(os.getpid())); time.sleep(600)"
+        nap = "import os,sys,time; open(sys.argv[1], 'w').write(str(os.getpid())); time.sleep(600)"
         orphan = "import subprocess, sys; subprocess.Popen(sys.argv[1:], start_new_session=True)"
-        subprocess.Popen([sys.executable, "-Sc", nap, here / "child"], env={})
-        subprocess.call([sys.executable, "-Sc", orphan, sys.executable, "-Sc", nap, here / "daemon"])
+        python = [sys.executable, "-Sc"]
+        subprocess.Popen([*python, nap, here / "child"], env={})
+        subprocess.call([*python, orphan, *python, nap, here / "daemon"])
         time.sleep(600)
     """
     assert perform(tmp_path, solver, "timeout = 3").cause == "timeout: still running after 3 s"

@@ -11,10 +11,10 @@ from peira.simulators.solver import Source, Wanted, read_responses
 RESPONSES = {"Gain": Number(unit="dB"), "mode": Label()}
 
 
-def read(folder, files, source=Source()):
+def read(folder, files, source=None):
     for name, content in files.items():
         (folder / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    wanted = [Wanted("Gain", True, "dB", source), Wanted("mode", False)]
+    wanted = [Wanted("Gain", True, "dB", source or Source()), Wanted("mode", False)]
     return outcome_of(read_responses(folder, wanted), RESPONSES, strict=False)
 
 

@@ -1,0 +1,1 @@
+"""Faults, injected at seeded random moments into real processes."""
