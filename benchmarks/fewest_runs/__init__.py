@@ -1,0 +1,1 @@
+"""How few runs peira needs, beside its peers and the strategies of the two papers."""

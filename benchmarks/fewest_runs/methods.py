@@ -1,0 +1,95 @@
+"""The methods by name, and the learning curve of each."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from benchmarks.fewest_runs import classifiers, peers
+from benchmarks.fewest_runs.kriging import Kriging
+from benchmarks.fewest_runs.problem import BUDGETS
+
+DEFAULT = "peira"
+BASELINE = "peira-sobol"
+BIG_FOREST = "sobol-forest-1000"
+
+_FINE = (*range(10, 100, 10), *range(100, 201, 20))
+_COARSE = (20, 50, 100, 200)
+_ASSESSED = (30, 50, 100, 200)
+
+
+@dataclass(frozen=True)
+class Method:
+    """A way to choose runs, and a model to learn from them."""
+
+    kind: str  # "default", "peer", "sobol" (a peer too), "paper" or "reference"
+    curve: Callable  # (problem, mode, seed, checkpoints) -> a record for each checkpoint
+    checkpoints: tuple = _FINE
+    reads_numbers: bool = True  # if not, its verdict curve serves for both modes
+    only: str | None = None  # the one problem it is for
+
+
+def study_curve(problem, mode, seed, checkpoints, assessed=(), **settings):
+    """A study, asked for batches of the same size as the peers', and told their results."""
+    study, error = problem.study(mode, seed, **settings), problem.scorer(seed)
+    spent = 0
+    for runs in checkpoints:
+        while spent < runs:
+            for run in study.ask(peers.BATCH):
+                study.tell(run.id, problem.simulate(run.inputs, mode, seed))
+            spent += peers.BATCH
+        record = {"runs": runs, "error": error(study)}
+        if runs in assessed:
+            claim = study.assess()
+            record |= {
+                "assessed": True,
+                "estimate": claim.error,
+                "low": claim.low,
+                "high": claim.high,
+            }
+        yield record
+
+
+def _margin(build):
+    peer = partial(classifiers.MarginSampling, build)
+    return Method("peer", partial(peers.adaptive_curve, peer), _FINE[1:], reads_numbers=False)
+
+
+def _sobol(build, checkpoints=_COARSE, kind="sobol", **traits):
+    peer = partial(classifiers.MarginSampling, build)
+    return Method(kind, partial(peers.sobol_curve, peer), checkpoints, False, **traits)
+
+
+def _kriging(smoothness):
+    return Method("peer", partial(peers.adaptive_curve, partial(Kriging, smoothness)), _FINE[1:])
+
+
+def _paper(strategy, model):
+    return Method("paper", partial(study_curve, strategy=strategy, model=model), _COARSE)
+
+
+_REICH = ("most-frequent", "most-distant", "univariate", "steepest", "knowledge-utility")
+METHODS = {
+    DEFAULT: Method("default", partial(study_curve, assessed=_ASSESSED)),
+    "margin-mlp": _margin(classifiers.mlp),
+    "margin-mlp-relu": _margin(classifiers.relu_mlp),
+    "margin-svm": _margin(classifiers.svm),
+    "margin-svm-smooth": _margin(classifiers.smooth_svm),
+    "margin-forest": _margin(classifiers.forest),
+    "kriging-matern": _kriging(2.5),
+    "kriging-rbf": _kriging(math.inf),
+    "sobol-mlp": _sobol(classifiers.relu_mlp),
+    "sobol-forest": _sobol(classifiers.forest),
+    "sobol-kriging": Method("sobol", partial(peers.sobol_curve, partial(Kriging, 2.5)), _COARSE),
+    BIG_FOREST: _sobol(classifiers.forest, (1000,), "reference", only="welded-beam"),
+    BASELINE: Method("reference", partial(study_curve, strategy="space-filling"), _COARSE[1:]),
+    "salient-neighbors": _paper("salient-neighbors", "network"),
+    **{name: _paper(name, "concepts") for name in _REICH},
+}
+
+
+def checkpoints(method, mode):
+    """Where the method's error is measured in that mode."""
+    if METHODS[method].only:
+        return METHODS[method].checkpoints
+    return tuple(runs for runs in METHODS[method].checkpoints if runs <= BUDGETS[mode])
