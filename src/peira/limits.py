@@ -7,6 +7,7 @@ RESPONSES = 200
 LEVELS = 100_000
 RUNS = 1_000_000
 BATCH = 10_000
+PROPOSALS = 1_000
 CONSTRAINTS = 200
 CONSTRAINT_CHARACTERS = 2_000
 STUDY_FILE_BYTES = 4 * 2**20
@@ -22,6 +23,9 @@ CONCEPT_COUNTS = 2_000_000_000  # rows times counted levels: 8 GB in a concept h
 TRAVELLING_BYTES = 256 * 2**20
 RETRIES = 20
 WORKERS = 10_000
+BRIDGE_FILE_BYTES = 16 * 2**20
+BRIDGE_DESIGNS = 1_000  # in one file
+BRIDGE_EXAMPLES = 50_000  # in one knowledge file
 
 
 def within(count: int, limit: int, what: str) -> None:
