@@ -24,6 +24,7 @@ class Analysis:
 
     site: Specification
     design: Design
+    basis: Basis
     checks: Mapping[str, Check]
     quantities: Quantities
     costs: Mapping[str, float]  # euros, by part
@@ -86,6 +87,7 @@ def analyse(site: Specification, design: Design, basis: Basis = CUSTOMARY) -> An
     return Analysis(
         site=site,
         design=design,
+        basis=basis,
         checks={check.name: check for check in made},
         quantities=quantities,
         costs=price(quantities, design, basis.rates),

@@ -1,8 +1,11 @@
 """The basis of design: loads, limits and unit rates, all of which a user may override."""
 
-from typing import Annotated
+from collections.abc import Mapping
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from peira.errors import PeiraError, suggest
 
 _Amount = Annotated[float, Field(ge=0, le=1e6)]
 _Positive = Annotated[float, Field(ge=1e-3, le=1e6)]
@@ -66,5 +69,31 @@ class Basis(_Table):
     limits: Limits = Limits()
     rates: Rates = Rates()
 
+    @property
+    def overrides(self) -> dict[str, dict[str, float]]:
+        """The values that differ from the customary ones, by table."""
+        return self.model_dump(exclude_defaults=True)
+
+    def __str__(self) -> str:
+        tables = self.overrides.items()
+        return ", ".join(f"{t}.{name} = {v:g}" for t, table in tables for name, v in table.items())
+
 
 CUSTOMARY = Basis()
+
+
+def read_basis(tables: Mapping[str, Any]) -> Basis:
+    """The customary basis, with the values under `loads`, `limits` and `rates` overridden."""
+    try:
+        return Basis.model_validate(tables)
+    except ValidationError as error:
+        fault = error.errors()[0]
+    *table, name = map(str, fault["loc"])
+    if fault["type"] == "extra_forbidden":
+        known = type(getattr(CUSTOMARY, table[0]) if table else CUSTOMARY).model_fields
+        remedy = f"is not known. {suggest(name, known)}"
+    elif table:
+        remedy = f"is {str(fault['input'])[:40]}, but {fault['msg'].replace('Input', 'it')}."
+    else:
+        remedy = f"must be a table of values under [{name}]."
+    raise PeiraError(f"{'.'.join([*table, name])} {remedy}")

@@ -25,19 +25,28 @@ class Check(NamedTuple):
     limit: float
     unit: str
     at_least: bool = False  # the limit is a floor
-    scale: float | None = None  # for a floor that the value may fall to zero below
+    scale: float | None = None  # what a shortfall is measured against, where the floor is zero
 
     @property
     def ratio(self) -> float:
         """Demand over capacity. It is negative where, say, no tension arises at all."""
         if self.scale is not None:
             return 1 + (self.limit - self.value) / self.scale
-        return self.limit / self.value if self.at_least else self.value / self.limit
+        if not self.at_least:
+            return self.value / self.limit
+        # Past a utilisation of 2, carry on along the tangent: a slack stay's stress is below zero.
+        share = self.value / self.limit
+        return 1 / share if share >= 0.5 else 4 * (1 - share)
 
     @property
     def utilisation(self) -> float:
         """The share of the limit that is used."""
         return max(self.ratio, 0.0)
+
+    @property
+    def shown_utilisation(self) -> str:
+        """To three decimals, and never rounded down to 1 for a check that fails."""
+        return f"{self.utilisation if self.passes else max(self.utilisation, 1.001):.3f}"
 
     @property
     def passes(self) -> bool:
@@ -72,8 +81,7 @@ def stay_checks(statics: Statics, limits: Limits) -> Iterator[Check]:
     for kind, which in (("stay", ~back), ("backstay", back)):
         yield Check(f"{kind}_stress", float(high[which].max()), limits.stay_stress, "GUTS")
         yield Check(f"{kind}_range", float(ranges[which].max()), limits.stay_range, "MPa")
-        least = float(low[which].min())
-        yield Check(f"{kind}_slack", least, limits.slack, "GUTS", True, limits.stay_stress)
+        yield Check(f"{kind}_slack", float(low[which].min()), limits.slack, "GUTS", at_least=True)
     forces = statics.frame.pretension / MPA
     yield Check("pretension", float(forces.min()), 0.0, "MN", True, float(forces.mean()))
 

@@ -48,6 +48,11 @@ class Statics:
         """The sagging moment at each deck node."""
         return self._on_beam(self.frame.beam.moment)
 
+    @cached_property
+    def end_reactions(self) -> Floats:
+        """The upward reaction at each end pier."""
+        return self._on_beam(self.frame.beam.end_reactions)
+
     def stay_forces_fully_loaded(self) -> Floats:
         """Stay forces under the dead load, with uniform traffic from end to end."""
         traffic = self.uniform * self.frame.geometry.deck_share
@@ -87,7 +92,7 @@ class Statics:
 
     def uplift(self) -> Envelope:
         """The pull on the tie-downs at each end, kN."""
-        return self.envelope(-self._on_beam(self.frame.beam.end_reactions))
+        return self.envelope(-self.end_reactions)
 
     def envelope(self, effect: Floats) -> Envelope:
         """Uniform traffic on the adverse parts of each line, and the tandem at its peak."""

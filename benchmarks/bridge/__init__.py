@@ -1,0 +1,1 @@
+"""BRIDGER's benchmarks: its designs, what it gains by learning, and the speed of its analysis."""
