@@ -61,6 +61,10 @@ class Column:
         """Which cells are empty."""
         return np.isnan(self.values)
 
+    def named(self, name: Hashable) -> Self:
+        """The same cells under another name."""
+        return replace(self, name=name)
+
     def take(self, rows: Ints | Mask | slice) -> Self:
         """Some of the cells."""
         return replace(self, values=self.values[rows])

@@ -6,7 +6,7 @@ values (one row), a 2-D array or list of lists (whose columns are named 0, 1, ..
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any, Literal
 
 import narwhals as nw
@@ -66,6 +66,21 @@ def read_series(name: Hashable, series: Any) -> Column:
     if isinstance(series, np.ndarray) and series.dtype.kind in "iuf":
         return Column(name, series.astype(float), whole=series.dtype.kind != "f")
     return Column.of(name, series)
+
+
+def single_row(frame: Any) -> Mapping[Any, Any] | None:
+    """The cells of a frame of one named row, as they are: far quicker than typing its columns."""
+    if isinstance(frame, Mapping):
+        return None if any(map(_is_series, frame.values())) else frame
+    if is_pandas_dataframe(frame):
+        if len(frame) != 1 or not frame.columns.is_unique:
+            return None
+        return dict(zip(frame.columns.tolist(), frame.to_numpy(object)[0].tolist(), strict=True))
+    if isinstance(frame, list):
+        return frame[0] if len(frame) == 1 and isinstance(frame[0], Mapping) else None
+    table = nw.from_native(frame, eager_only=True, pass_through=True)
+    one = isinstance(table, nw.DataFrame) and len(table) == 1
+    return table.rows(named=True)[0] if one else None
 
 
 def with_columns(frame: Any, columns: Sequence[Column]) -> Any:
@@ -137,7 +152,7 @@ def _read(frame: Any) -> list[Column]:
 
 
 def _is_series(cells: object) -> bool:
-    return isinstance(cells, Iterable) and not isinstance(cells, str | bytes | Mapping)
+    return hasattr(cells, "__iter__") and not isinstance(cells, str | bytes | Mapping)
 
 
 def _from_pandas(name: Hashable, series: Any) -> Column:
