@@ -9,11 +9,13 @@ from numbers import Real
 import numpy as np
 
 from peira.errors import PeiraError
+from peira.models.network.committee import Recipe
 from peira.models.network.hypothesis import Hypothesis, Outcomes
 from peira.models.protocol import FittedModel
 from peira.space import Evidence, Floats, Ints, Mask, Points, Space, distinct
 from peira.strategies.space_filling import SpaceFilling
 
+_NETWORK = Recipe(members=1, squares=False, sparsity=2.0, decay=0.03, steps=150)
 _HELD_OUT = 0.3
 _FEWEST_RUNS = 10
 _DRAWS = 50  # for each experiment, so that constraints and runs already made leave some
@@ -53,7 +55,7 @@ class SalientNeighbors:
         if len(order) < _FEWEST_RUNS or not train.varied:
             return []
         # The study's own model has seen every run, so it has no held-out mistakes to offer.
-        hypothesis = Hypothesis.of(space, train, 1, rng)
+        hypothesis = Hypothesis.of(space, train, _NETWORK, rng)
         answers = hypothesis.classify(test.points)
         positions, boxes = space.to_unit(outcomes.points), []
         for row in np.flatnonzero(answers != test.codes)[:n]:

@@ -18,7 +18,10 @@ from peira.models.protocol import Memory
 from peira.space import Floats, Ints, Mask
 
 # Weight decays to choose from, weakest first: for an exact simulator, up to for noisy data.
-_DECAYS = {cross_entropy: (0.003, 0.05, 0.5), squared_error: (1e-4, 3e-3, 0.1)}
+_DECAYS: dict[Loss, tuple[float, ...]] = {
+    cross_entropy: (0.003, 0.05, 0.5),
+    squared_error: (1e-4, 3e-3, 0.1),
+}
 _FOLDS = 3
 _TRIAL_ROWS = 900  # the decay is a prior, so what suits a sample suits the whole
 _RETRIAL_GROWTH = 2.0
@@ -143,9 +146,10 @@ class Recipe:
         return Network.random(members, inputs, self.hidden, len(examples.targets), rng)
 
     def _lesson(self, examples: Examples, shown: Floats, decay: Floats) -> Lesson:
-        inputs = _with_squares(examples.columns, self._squared(examples))
+        columns = _with_squares(examples.columns, self._squared(examples))
         inputs, targets, weights = (
-            each.astype(np.float32) for each in (inputs, examples.targets, shown * examples.weights)
+            each.astype(np.float32)
+            for each in (columns, examples.targets, shown * examples.weights)
         )
         return Lesson(inputs, targets, examples.loss, weights, decay, self.sparsity)
 

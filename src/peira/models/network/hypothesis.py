@@ -1,4 +1,4 @@
-"""The paper's hypothesis about a study: one plain network from the factors to the outcome."""
+"""The paper's hypothesis about a study: a plain network from the factors to the outcome."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
@@ -15,7 +15,6 @@ from peira.models.network.salience import (
     by_name,
     contributions,
     relative_effect,
-    relative_salience,
 )
 from peira.space import Evidence, Floats, Ints, Points, Space
 
@@ -72,26 +71,24 @@ class Hypothesis:
     committee: Committee
 
     @classmethod
-    def of(cls, space: Space, outcomes: Outcomes, members: int, rng: np.random.Generator) -> Self:
-        """Train one network, or several for steadier figures."""
+    def of(cls, space: Space, outcomes: Outcomes, recipe: Recipe, rng: np.random.Generator) -> Self:
+        """Train on the outcomes, from random weights."""
         features, classes = Features.of(space), len(outcomes.classes)
         columns = features(outcomes.points)
         examples = Examples.of_classes(
             columns, features.ordered, outcomes.codes, classes, outcomes.weights
         )
-        # The formulas read weights as effects, which suits a smooth network without squares.
-        recipe = Recipe(members, squares=False, sparsity=2.0, decay=0.03, steps=150)
         return cls(space, recipe.train(examples, {}, rng))
 
     def classify(self, points: Points) -> Ints:
         """The likeliest class of each point."""
-        return self.committee.probabilities(Features.of(self.space)(points)).argmax(axis=1)
+        chances = self.committee.probabilities(Features.of(self.space)(points))
+        return np.asarray(chances.argmax(axis=1), dtype=np.int64)
 
     @property
     def salience(self) -> Floats:
         """Factors × classes."""
-        features, by_input = Features.of(self.space), relative_salience(self.committee.network)
-        return by_factor(by_input, features.factors, features.ordered, len(self.space.factors))
+        return by_factor(self.committee, Features.of(self.space), len(self.space.factors))
 
     def contributions(self, point: Points) -> Floats:
         """Factors × classes: the numerators of the relative effect at one point."""
@@ -105,7 +102,9 @@ def salience_of(
     outcomes = Outcomes.of(space, evidence)
     if not outcomes.varied:
         raise PeiraError("Salience needs runs with two different outcomes. Do more runs first.")
-    hypothesis = Hypothesis.of(space, outcomes, 5, np.random.default_rng(seed))
+    # The formulas ignore how saturated each unit is, so they read true only in a smooth network.
+    smooth = Recipe(squares=False, sparsity=2.0, decay=0.002 * len(outcomes.codes))
+    hypothesis = Hypothesis.of(space, outcomes, smooth, np.random.default_rng(seed))
     if at is None:
         return by_name(hypothesis.salience, space.factors, outcomes.classes)
     effect = relative_effect(hypothesis.contributions(space.encode(at)))

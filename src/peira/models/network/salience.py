@@ -5,8 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
+from peira.models.features import Features
+from peira.models.network.committee import Committee
 from peira.models.network.network import Network
-from peira.space import Floats, Ints, Mask
+from peira.space import Floats, Mask
 
 ByName: TypeAlias = dict[Hashable, dict[Hashable, float]]  # class -> factor -> share
 
@@ -23,15 +25,17 @@ def relative_salience(network: Network) -> Floats:
     return salience
 
 
-def by_factor(salience: Floats, owners: Ints, signed: Mask, factors: int) -> Floats:
+def by_factor(committee: Committee, features: Features, factors: int) -> Floats:
     """Factors × outputs, where a factor may own several inputs (its levels, or its square).
 
-    A factor's size is the sum of its inputs' sizes. Its sign is that of its one `signed` input;
-    unordered levels have no direction, and count as positive.
+    A factor's size is the sum of its inputs' sizes, and its sign is that of its own value.
+    Unordered levels have no direction, and count as positive.
     """
+    salience, owners = relative_salience(committee.network), features.factors
     sizes = np.zeros((factors, salience.shape[1]))
-    np.add.at(sizes, owners, np.abs(salience))
-    sizes[owners[signed]] *= np.where(salience[signed] < 0, -1, 1)
+    np.add.at(sizes, np.append(owners, owners[committee.squared]), np.abs(salience))
+    scales = np.flatnonzero(features.ordered)
+    sizes[owners[scales]] *= np.where(salience[scales] < 0, -1, 1)
     return sizes
 
 

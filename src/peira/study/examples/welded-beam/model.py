@@ -15,13 +15,13 @@ def simulate(inputs: dict[str, float]) -> dict[str, float]:
     """The stresses, stiffness and cost of one design."""
     size, length = inputs["weld_size"], inputs["weld_length"]
     height, thickness = inputs["height"], inputs["thickness"]
-    slenderness = 1 - height / (2 * OVERHANG) * np.sqrt(YOUNG / (4 * SHEAR_MODULUS))
-    buckling = 4.013 * YOUNG * height * thickness**3 / (6 * OVERHANG**2) * slenderness
+    rigidity = np.sqrt(YOUNG * SHEAR_MODULUS) * height * thickness**3 / 6  # sideways and in twist
+    top_loading = 1 - height / (2 * OVERHANG) * np.sqrt(YOUNG / (4 * SHEAR_MODULUS))
     return {
         "weld_shear": weld_shear(size, length, height),
         "bending": 6 * LOAD * OVERHANG / (thickness * height**2),
         "deflection": 4 * LOAD * OVERHANG**3 / (YOUNG * thickness * height**3),
-        "buckling_load": buckling / 1000,
+        "buckling_load": 4.013 * rigidity / OVERHANG**2 * top_loading / 1000,
         "cost": WELD_PRICE * size**2 * length
         + BAR_PRICE * height * thickness * (OVERHANG + length),
     }
