@@ -10,4 +10,9 @@ LINE = "#d9dee5"
 PANEL = "#f4f6f9"
 
 # Okabe and Ito's colours, for classes.
-CLASSES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", "#555555")
+_CLASSES = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#b5a800", "#555555")
+
+
+def of_class(code: int) -> str:
+    """The colour of the class with this index."""
+    return _CLASSES[code % len(_CLASSES)]
