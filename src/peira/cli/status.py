@@ -5,6 +5,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from peira.cli.console import show
+from peira.explain.wording import counted, percent
 from peira.study.status import Status
 from peira.study.study import Study
 
@@ -34,4 +35,13 @@ def describe(standing: Status) -> str:
         counts += f" ({standing.spent} of {standing.budget} spent)"
     lines = [f"Runs: {counts}"]
     lines += [f"  {n} × {cause}" for cause, n in list(standing.causes.items())[:_SHOWN_CAUSES]]
+    if standing.failed and standing.failure_share is not None:
+        lines.append(f"No result expected in: {percent(standing.failure_share)} of the space")
+    if standing.passed is not None and (finished := standing.done + standing.failed):
+        lines.append(f"Passed: {standing.passed} of {counted(finished, 'run')}")
+    if standing.model:
+        lines.append(f"Model: {standing.model}")
+    if standing.drift:
+        lines.append(f"Drift: {standing.drift}")
+    lines.append(standing.summary if standing.error is None else f"Error: {standing.summary}")
     return "\n".join(lines)

@@ -1,27 +1,49 @@
-"""From the stored runs to a fitted model, and from that to the next runs."""
+"""From the stored runs to a fitted model, and from that to the next runs and to the error."""
 
-import io
-import threading
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from peira.errors import PeiraError
-from peira.models.catalogue import model_from
-from peira.models.protocol import FittedModel, Memory, Model, Prediction
+from peira.explain.assessment import FEWEST_RUNS, Assessment
+from peira.explain.drift import weights
+from peira.explain.wording import number, percent
+from peira.models.protocol import FittedModel, Model
 from peira.space import Evidence, Points, Space, distinct, fingerprints
 from peira.space.factors import DIGITS
 from peira.strategies.catalogue import strategy_from
 from peira.strategies.protocol import Strategy
+from peira.strategies.space_filling import Random, SpaceFilling
+from peira.study.auditor import Auditor, Trials
+from peira.study.fits import Fits, Lazy
+from peira.study.ledger import Books, Ledger, Workings
+from peira.study.monitor import Monitor
 from peira.study.runs import Batch, Run
-from peira.study.store import Store
+from peira.study.store import Store, StoreError
 
-_FIT, _CHOOSE = 0, 1  # separate random streams
+_CHOOSE, _TEST = 1, 3  # separate random streams
+_WITHIN_REACH = 1.5  # an upper end under this many targets is worth a fresh look at every ask
+
+
+class _Request(NamedTuple):
+    budget: int | None
+    target: float | None
+    replicates: bool
+    digits: int
+
+
+class _View(NamedTuple):
+    """The study at one moment."""
+
+    runs: Sequence[Run]
+    books: Books
+    evidence: Evidence
+    model: Lazy
 
 
 class Planner:
@@ -40,49 +62,42 @@ class Planner:
         self.space = space
         self.store = store
         self.seed = seed
-        self._choices = (model, strategy)
         self.inputs_of = inputs_of or space.decode
+        self._strategy = strategy
         self._points: dict[int, tuple[dict[str, Any], Points | None]] = {}
-        self._fit: tuple[object, FittedModel] | None = None
-        self._lock = threading.RLock()
+        self._fits = Fits(space, store, model, seed)
+        self._ledger = Ledger(store, space.responses)
+        self._monitor = Monitor(space, self._ledger, self._fits, seed)
+        self._auditor = Auditor(space, self._ledger, self._fits)
+        self._review: tuple[object, Workings] = (None, Workings())
 
-    @cached_property
+    @property
     def model(self) -> Model:
-        return model_from(self._choices[0])
+        return self._fits.model
 
     @cached_property
     def strategy(self) -> Strategy:
-        return strategy_from(self._choices[1])
+        return strategy_from(self._strategy)
 
     def finished(self, runs: Sequence[Run]) -> list[Run]:
         """The runs that the evidence is made of, in its order."""
-        usable = [r for r in runs if r.state in ("done", "failed") and self._point(r) is not None]
-        return sorted(usable, key=lambda run: run.finished or 0)
+        return list(self._books(runs).finished)
 
     def evidence(self, runs: Sequence[Run] | None = None) -> Evidence:
         """The runs so far, as arrays."""
-        runs = self.store.runs() if runs is None else runs
-        finished = self.finished(runs)
-        return Evidence.of(
-            self.space,
-            self._stack(finished),
-            [run.responses if run.state == "done" else None for run in finished],
-            pending=self._stack([run for run in runs if run.state == "pending"]),
-            seed=self.seed,
-        )
+        return self._view(runs).evidence
 
     def fitted(self, evidence: Evidence | None = None) -> FittedModel:
         """The model of the finished runs. Asking for it has no effect on later choices."""
-        evidence = self.evidence() if evidence is None else evidence
-        arrays = [evidence.points, evidence.failed, evidence.weights]
-        arrays += [*evidence.numbers.values(), *evidence.labels.values()]
-        stored = self.store.blob("memory")
-        key = ([array.tobytes() for array in arrays], evidence.classes, stored)
-        with self._lock:
-            if self._fit is None or self._fit[0] != key:
-                rng = np.random.default_rng([self.seed, _FIT, len(evidence)])
-                self._fit = key, self.model.fit(self.space, evidence, _unpack(stored), rng)
-            return self._fit[1]
+        return self._fits.warm(self.evidence() if evidence is None else evidence)
+
+    def assess(self, target_error: float | None = None) -> Assessment:
+        """The error of that model. `status` gives the same figures from then on."""
+        return self._reviewed().assessment(target_error or self.store.note("target"))
+
+    def history(self) -> list[Assessment]:
+        """The assessments that had figures, by rising number of runs, up to the present."""
+        return self._reviewed().history()
 
     def ask(
         self,
@@ -99,94 +114,184 @@ class Planner:
         Choosing is slow, so it happens outside any transaction. A choice that another process
         stored meanwhile is dropped and made again.
         """
-        batch = Batch()
+        batch, request = Batch(), _Request(budget, target_error, replicates, digits)
+        # A baseline needs no model. It gets one only where a target or a person awaits the error.
+        at_bench = session is None and self.store.path is not None
+        watching = not self._baseline or target_error is not None or at_bench
+        if self.store.note("target") != target_error:
+            self.store.put_note("target", target_error)
         while len(batch) < n:
             runs = self.store.runs()
             wanted = min(n - len(batch), _room(runs, budget))
             if wanted == 0:
                 return Batch(batch, f"The budget of {budget} runs is spent{_waiting(runs)}.")
-            model = _Lazy(self, self.evidence(runs))
-            points, repeated = self._choose(runs, model, wanted, replicates, digits)
-            if not len(points):
+            view = self._view(runs)
+            watched = watching and len(view.evidence) >= FEWEST_RUNS
+            for step in (self._monitor.hindcast, self._monitor.read) if watched else ():
+                if step(view.books, view.evidence):
+                    view = self._view(runs)
+            watched = watched and bool(view.books.readings)
+            trials = self._checks(view, wanted, request) if watched else None
+            if watched and not trials and (note := self._target_met(view, request)):
+                return Batch(batch, note)
+            points, planned = self._plan(view, wanted, trials, request, watched)
+            if not planned:
                 return Batch(batch, f"The space is used up: none left{_waiting(runs)}.")
             with self.store.writing():
                 now = self.store.runs()
-                for point in distinct(points, self._stack(now[len(runs) :]))[: _room(now, budget)]:
-                    run = Run(0, self.inputs_of(point), session=session)
-                    batch.append(
-                        self.store.add(replace(run, origin="repeated") if repeated else run)
-                    )
-                if model.used is not None:
-                    self.store.put_blob("memory", _pack(model.used.memory))
+                lost = np.isin(fingerprints(points), fingerprints(self._stack(now[len(runs) :])))
+                kept = [run for run, gone in zip(planned, lost, strict=True) if not gone]
+                batch += [
+                    self.store.add(replace(r, session=session)) for r in kept[: _room(now, budget)]
+                ]
+                self._ledger.keep_drift(view.books.drift)
+                if view.model.used is not None:
+                    self._fits.remember(view.model.used)
         return batch
 
-    def _choose(
-        self, runs: Sequence[Run], model: "_Lazy", n: int, replicates: bool, digits: int
-    ) -> tuple[Points, bool]:
+    @property
+    def _baseline(self) -> bool:
+        """Whether every chosen run is a uniform draw, and so an audit in itself."""
+        return type(self.strategy) in (SpaceFilling, Random)
+
+    def _books(self, runs: Sequence[Run]) -> Books:
+        return self._ledger.books([run for run in runs if self._point(run) is not None])
+
+    def _view(self, runs: Sequence[Run] | None = None) -> _View:
+        runs = self.store.runs() if runs is None else runs
+        books = self._books(runs)
+        evidence = Evidence.of(
+            self.space,
+            self._stack(books.finished),
+            [run.responses if run.state == "done" else None for run in books.finished],
+            pending=self._stack([run for run in runs if run.state == "pending"]),
+            seed=self.seed,
+        )
+        if stale := books.stale:
+            freed = stale if self.space.listed is not None else 0
+            evidence = replace(
+                evidence,
+                weights=weights(stale, len(evidence) - stale),
+                taken=evidence.taken[freed:],
+            )
+        return _View(runs, books, evidence, Lazy(lambda: self._fits.warm(evidence)))
+
+    def _reviewed(self) -> Books:
+        """The books, brought up to today's model."""
+        _, books, evidence, _ = self._view()
+        if not books.worth_reading(self.space):
+            return books
+        key = (books.finished, books.workings, self.store.blob("memory"))
+        if self._review[0] != key:
+            self._review = key, self._monitor.review(books, evidence)
+        with suppress(StoreError):  # a study that is read-only may still be assessed
+            self._ledger.keep("assessed", self._review[1])
+        return self._ledger.informed(books, self._review[1])
+
+    def _target_met(self, view: _View, request: _Request) -> str:
+        """Words that say so, if it is."""
+        books, target = view.books, request.target
+        if target is None or books.drift.suspected:
+            return ""
+        high = books.assessment(target).high
+        if high is None or high > _WITHIN_REACH * target:
+            return ""
+        reading = self._monitor.reading(books, view.evidence, {})
+        found = self._ledger.informed(books, Workings([reading])).assessment(target)
+        if found.high is None or not found.on_target:
+            return ""
+        self.store.put_note("met", {"budget": request.budget, "runs": len(view.runs)})
+        return (
+            f"The target is met: the error is at most {percent(found.high)}, under "
+            f"{number(100 * target)}%{_waiting(view.runs)}."
+        )
+
+    def _checks(self, view: _View, n: int, request: _Request) -> Trials | None:
+        due = min(n, self._auditor.checks_due(view.runs, view.books, request.budget))
+        if not due:
+            return None
+        rng = np.random.default_rng([self.seed, _TEST, len(view.runs)])
+        taken = view.evidence.pending if request.replicates else self._spoken_for(view)
+        trials = self._auditor.checks(view.books, view.evidence, taken, due, rng)
+        return trials if trials.slots else None
+
+    def _plan(
+        self, view: _View, n: int, trials: Trials | None, request: _Request, watched: bool
+    ) -> tuple[Points, list[Run]]:
+        """The next points, and a run for each that holds what the model says of it."""
+        runs, books, evidence, model = view
+        taken = self._spoken_for(view)
+        if trials is None and not self._baseline:
+            rng = np.random.default_rng([self.seed, _TEST, len(runs)])
+            tested = model if watched else None
+            trials = self._auditor.audits(runs, books, tested, taken, n, request.target, rng)
+        slots, tests, terms = trials or Trials([], taken[:0], [])
+        tests = self._settable(tests, taken, request.digits)
+        chosen, repeated = self._choose(
+            view._replace(evidence=evidence.awaiting(tests)), n - len(tests), request
+        )
+        drawn = {"layout": self._ledger.layout, "uniform": True, "weight": 1.0}
+        plan: list[tuple[Points, Any, dict[str, Any]]] = [
+            (point, "repeated", {"aside": True}) if repeated
+            else (point, "chosen", drawn if self._baseline else {})
+            for point in chosen
+        ]  # fmt: skip
+        for slot, point, term in zip(slots, tests, terms, strict=True):
+            plan.insert(slot, (point, "audit", term))
+        points = np.reshape([point for point, _, _ in plan], (len(plan), len(self.space.factors)))
+        said: list[dict[str, Any]] = [{}] * len(plan)
+        if watched and plan:
+            said = self._monitor.forecasts(model, points, books.readings[-1], books, len(evidence))
+        return points, [
+            Run(0, self.inputs_of(point), origin=origin, forecast=(forecast | term) or None)
+            for (point, origin, term), forecast in zip(plan, said, strict=True)
+        ]
+
+    def _choose(self, view: _View, n: int, request: _Request) -> tuple[Points, bool]:
         """New points if there are any; then abandoned ones; then, on request, the least run."""
-        evidence = model.evidence
-        abandoned = self._stack([run for run in runs if run.state == "abandoned"])
-        rounds = [(np.vstack([evidence.taken, abandoned]), False)]
-        if len(abandoned):
+        evidence = view.evidence
+        rounds = [(self._spoken_for(view), False)]
+        if len(rounds[0][0]) > len(evidence.taken):
             rounds.append((evidence.taken, False))
-        if replicates and len(evidence.taken):
+        if request.replicates and len(evidence.taken):
             digests = fingerprints(evidence.taken).tolist()
             counts = Counter(digests)
             most_run = np.array([counts[digest] for digest in digests]) > min(counts.values())
             rounds.append((evidence.taken[most_run], True))
-        for taken, repeated in rounds:
-            rng = np.random.default_rng([self.seed, _CHOOSE, len(runs)])
+        for taken, repeated in rounds if n else ():
+            rng = np.random.default_rng([self.seed, _CHOOSE, len(view.runs)])
             seen = replace(evidence, taken=taken)
-            points = np.asarray(self.strategy.choose(self.space, seen, model, n, rng), dtype=float)
+            points = np.asarray(self.strategy.choose(self.space, seen, view.model, n, rng), float)
             points = distinct(points.reshape(-1, len(self.space.factors)), taken)[:n]
             if not self.space.allows(points).all():
                 raise PeiraError("The strategy chose a point outside the bounds or constraints.")
             if len(points):
-                coarse = distinct(self.space.rounded(points, digits), taken)
-                return (coarse if len(coarse) == len(points) else points), repeated
+                return self._settable(points, taken, request.digits), repeated
         return evidence.taken[:0], False
+
+    def _spoken_for(self, view: _View) -> Points:
+        abandoned = self._stack([run for run in view.runs if run.state == "abandoned"])
+        return np.vstack([view.evidence.taken, abandoned])
+
+    def _settable(self, points: Points, taken: Points, digits: int) -> Points:
+        """The points in fewer digits, unless that would repeat one."""
+        coarse = distinct(self.space.rounded(points, digits), taken) if len(points) else points
+        return coarse if len(coarse) == len(points) else points
 
     def _point(self, run: Run) -> Points | None:
         """A run's point, or None when the study file no longer has one of its levels."""
         inputs, point = self._points.get(run.id, (None, None))
-        if inputs != run.inputs:
-            point = None
-            with suppress(PeiraError):
-                point = self.space.encode(run.inputs)
+        if inputs is not run.inputs:
+            if inputs != run.inputs:
+                point = None
+                with suppress(PeiraError):
+                    point = self.space.encode(run.inputs)
             self._points[run.id] = run.inputs, point
         return point
 
     def _stack(self, runs: Sequence[Run]) -> Points:
         points = [point for run in runs if (point := self._point(run)) is not None]
         return np.reshape(np.array(points, dtype=float), (len(points), len(self.space.factors)))
-
-
-class _Lazy:
-    """A fitted model that is only fitted if the strategy turns out to use it."""
-
-    def __init__(self, planner: Planner, evidence: Evidence) -> None:
-        self._planner = planner
-        self.evidence = evidence
-        self.used: FittedModel | None = None
-
-    @property
-    def name(self) -> str:
-        return self._model().name
-
-    @property
-    def memory(self) -> Memory:
-        return self._model().memory
-
-    def predict(self, points: Points) -> Prediction:
-        return self._model().predict(points)
-
-    def __getattr__(self, name: str) -> Any:
-        return getattr(self._model(), name)
-
-    def _model(self) -> FittedModel:
-        if self.used is None:
-            self.used = self._planner.fitted(self.evidence)
-        return self.used
 
 
 def _room(runs: Sequence[Run], budget: int | None) -> int:
@@ -196,16 +301,3 @@ def _room(runs: Sequence[Run], budget: int | None) -> int:
 def _waiting(runs: Sequence[Run]) -> str:
     pending = sum(run.state == "pending" for run in runs)
     return f", {pending} pending" if pending else ""
-
-
-def _pack(memory: Memory) -> bytes:
-    buffer = io.BytesIO()
-    np.savez(buffer, *memory.values(), names=np.array(list(memory), dtype=str))
-    return buffer.getvalue()
-
-
-def _unpack(stored: bytes | None) -> Memory:
-    if stored is None:
-        return {}
-    with np.load(io.BytesIO(stored), allow_pickle=False) as arrays:
-        return {str(name): arrays[f"arr_{index}"] for index, name in enumerate(arrays["names"])}

@@ -148,7 +148,13 @@ class Study:
         limits.within(n, limits.BATCH, "runs in one batch")
         settings = self.settings
         at_bench = {"digits": _LAB_DIGITS} if settings.file and not settings.simulator else {}
-        batch = self.planner.ask(n, budget=settings.budget, replicates=replicates, **at_bench)
+        batch = self.planner.ask(
+            n,
+            budget=settings.budget,
+            target_error=settings.target_error,
+            replicates=replicates,
+            **at_bench,
+        )
         return Batch(map(Run.copy, batch), batch.note)
 
     def repeat(self, run_id: int) -> Run:
@@ -237,7 +243,8 @@ class Study:
         check_goal(budget, target_error)
         goal = Goal(budget, target_error, replicates, retry_failed, on_result=on_result)
         stopped, _ = self._pursue(goal, simulator, workers, executor)
-        return replace(status_of(self.store, budget), stopped=stopped)
+        self.planner.assess(target_error)
+        return replace(status_of(self.store, self.settings, budget, target_error), stopped=stopped)
 
     def _pursue(
         self,
@@ -262,11 +269,11 @@ class Study:
 
     def status(self) -> Status:
         """Where the study stands."""
-        return status_of(self.store, self.settings.budget)
+        return status_of(self.store, self.settings)
 
     def assess(self) -> "Assessment":
         """The error of the map: `.error`, and `.low` and `.high`, a 90% interval."""
-        return self.planner.assess()
+        return self.planner.assess(self.settings.target_error)
 
     def predict(self, frame: Any) -> Any:
         """The frame with each response, `NAME_std`, `p_pass` and `passes` added."""

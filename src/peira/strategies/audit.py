@@ -1,0 +1,140 @@
+"""Runs that test the model rather than teach it, though it learns from them afterwards."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from peira.models.doubt import doubt
+from peira.models.protocol import FittedModel, Prediction
+from peira.space import Evidence, Floats, Mask, Points, Space, fingerprints
+
+_CANDIDATES = 2048
+_FLOOR = 0.2  # the share of audits that fall anywhere, however sure the model is
+_NUDGE = 0.002  # of each continuous range: as good as the same design, yet not a replicate
+_SURE = 0.15  # the most doubt with which an earlier verdict is worth checking
+_MOST_ANCHORS = 300
+
+
+def audits(
+    space: Space, model: FittedModel, taken: Points, n: int, rng: np.random.Generator
+) -> tuple[Points, Floats]:
+    """Up to `n` points drawn mostly in proportion to doubt, and their importance weights.
+
+    The chance of a draw depends on doubt alone. So among the points of any one doubt, the audits
+    are a fair sample, which chosen runs are not.
+    """
+    candidates = space.candidates(_CANDIDATES + 4 * n, rng, taken)
+    if not len(candidates):
+        return candidates, np.empty(0)
+    prediction = model.predict(candidates)
+    doubts = doubt(space, prediction) + 1e-12
+    if space.goal != "verdict":
+        doubts *= 1 - prediction.p_failure + 1e-9
+    density = _FLOOR + (1 - _FLOOR) * doubts / doubts.mean()
+    rows = rng.choice(len(density), min(n, len(density)), replace=False, p=density / density.sum())
+    return candidates[rows], 1 / density[rows]
+
+
+class Checks:
+    """Runs beside earlier ones, to tell a system that has moved from a model that was wrong.
+
+    `before` is the model of the `earlier` runs, made before the surprises began. `moved` is the
+    model that would hold if those runs were stale. Checks go where the two disagree most.
+    """
+
+    def __init__(
+        self, space: Space, earlier: Evidence, before: FittedModel, moved: FittedModel
+    ) -> None:
+        self._space, self._before, self._moved = space, before, moved
+        self._earlier = earlier.subset(slice(-_MOST_ANCHORS, None))
+
+    def choose(
+        self,
+        taken: Points,
+        n: int,
+        misses: Mapping[str, float],
+        wrong: float,
+        rng: np.random.Generator,
+    ) -> tuple[Points, list[dict[str, Any]]]:
+        """Up to `n` points, and for each the terms on which it contradicts its earlier run.
+
+        `misses` is each number's typical miss before the surprises, and `wrong` how often the
+        model was then wrong when sure. Both include any noise, whatever the model believes.
+        """
+        space, earlier = self._space, self._earlier
+        points, close = _beside(space, earlier.points, taken, rng)
+        said, now = self._before.predict(points), self._moved.predict(points)
+        sure, interest = self._verdicts(said, now)
+        bands = {}
+        for name, values in earlier.numbers.items():
+            if name in misses and not np.isnan(values).all():
+                mean = said.numbers[name].mean
+                spread = np.subtract(*np.nanquantile(values, [0.75, 0.25]))
+                slack = np.maximum(6 * misses[name], 4 * said.numbers[name].std) + 0.01 * spread
+                slack += 1e-9 * np.abs(mean) + 1e-300
+                bands[name] = np.fmin(mean, values) - slack, np.fmax(mean, values) + slack
+                gap = np.abs(now.numbers[name].mean - mean) / slack
+                interest = np.fmax(interest, ~earlier.failed * gap / (1 + gap))
+        chances = np.where(close, 0.04, 0.2) + sure * np.maximum(doubt(space, said), wrong)
+        interest *= rng.uniform(0.7, 1, len(points)) * ~_among(points, taken)
+        order = np.argsort(-interest, kind="stable")
+        rows = order[np.sort(np.unique(fingerprints(points[order]), return_index=True)[1])]
+        rows = rows[(interest[rows] > 0) & (chances[rows] < 0.5)][:n]
+        return points[rows], [
+            {
+                "sure": bool(sure[row]),
+                "chance": float(chances[row]),
+                "bands": {name: [low[row], high[row]] for name, (low, high) in bands.items()},
+            }
+            for row in rows
+        ]
+
+    def _verdicts(self, said: Prediction, now: Prediction) -> tuple[Mask, Floats]:
+        """Where the earlier model surely agrees with the earlier run, and the chance of a flip."""
+        space, earlier = self._space, self._earlier
+        rows = np.arange(len(earlier))
+        if space.goal == "surface":
+            return np.zeros(len(rows), dtype=bool), np.zeros(len(rows))
+
+        def agreement(prediction: Prediction) -> Floats:
+            if space.goal == "verdict":
+                return np.where(earlier.passed(space), prediction.p_pass, 1 - prediction.p_pass)
+            chance = (~earlier.failed).astype(float)
+            for name, label in prediction.labels.items():
+                if label.classes:
+                    chance *= label.probabilities[rows, earlier.labels[name]]
+            return chance
+
+        sure = agreement(said) >= 1 - _SURE
+        return sure, sure * (1 - agreement(now) + 1e-6)
+
+
+def _beside(
+    space: Space, anchors: Points, taken: Points, rng: np.random.Generator
+) -> tuple[Points, Mask]:
+    """A point beside each anchor, and whether it is so close as to be the same design."""
+    unit = space.to_unit(anchors)
+    points = anchors.copy()
+    if space.listed is None:
+        step = _NUDGE * rng.choice([-1.0, 1.0], unit.shape)
+        smooth = [factor.count is None for factor in space.factors.values()]
+        nudged = space.from_unit(
+            np.where((unit + step < 0) | (unit + step > 1), -1, 1) * step + unit
+        )
+        nudged = np.where(smooth, nudged, anchors)
+        points = np.where(space.allows(nudged)[:, None], nudged, anchors)
+        if any(smooth):
+            return points, np.ones(len(points), dtype=bool)
+    close = ~_among(points, taken)
+    others = space.candidates(_CANDIDATES, rng, taken)
+    placed = space.to_unit(others)
+    for row in np.flatnonzero(~close) if len(others) else ():
+        gaps = np.abs(placed - unit[row])
+        gaps = np.nan_to_num(np.where(space.nominal, gaps > 0, gaps), nan=0.25)
+        points[row] = others[np.argmin((gaps**2).sum(axis=1))]
+    return points, close
+
+
+def _among(points: Points, others: Points) -> Mask:
+    return np.isin(fingerprints(points), fingerprints(others))
