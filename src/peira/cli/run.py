@@ -9,6 +9,7 @@ from pathlib import Path
 from peira.cli.console import progress, say
 from peira.cli.status import describe
 from peira.simulators.workers import dask_client
+from peira.study.explaining import failure_rules
 from peira.study.runs import Run
 from peira.study.study import Study
 
@@ -79,6 +80,9 @@ def run(
         return _INTERRUPTED
     say(after.stopped)
     say(describe(after))
+    for rule in failure_rules(opened.planner):
+        say(f"  {rule}")
+    say(f"Report: {opened.report()}")
     return 0
 
 

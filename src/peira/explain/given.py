@@ -60,7 +60,7 @@ class Given:
         if not self._space.constraints:
             return distinct(self._placed(rng.random((n, dimensions))))
         for self._digits in (_READABLE_DIGITS, DIGITS):
-            region = Region(dimensions, lambda unit: self._space._violation(self._placed(unit)))
+            region = Region(dimensions, lambda unit: self._space.violation(self._placed(unit)))
             if not region.empty:
                 return distinct(self._placed(region.sample(n, rng)))
         raise self._impossible()

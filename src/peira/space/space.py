@@ -39,7 +39,7 @@ class Space:
         limits.within(len(texts), limits.CONSTRAINTS, "constraints")
         _check_names(self.factors, self.responses)
         self.constraints = [Constraint(text, self.factors) for text in texts]
-        self.pool = pool[self._violation(pool) == 0] if pool is not None and texts else pool
+        self.pool = pool[self.violation(pool) == 0] if pool is not None and texts else pool
 
     @property
     def numbers(self) -> dict[str, Number]:
@@ -105,10 +105,14 @@ class Space:
 
     def allows(self, points: Points) -> Mask:
         """Which points are within the bounds and keep every constraint."""
-        allowed: Mask = self._violation(points) == 0
+        allowed: Mask = self.violation(points) == 0
         for factor, column in zip(self.factors.values(), points.T, strict=True):
             allowed &= factor.holds(column) | np.isnan(column)
         return allowed
+
+    def violation(self, points: Points) -> Floats:
+        """Zero where every constraint holds; elsewhere, roughly how far the point is from that."""
+        return sum((np.log1p(c.violation(points)) for c in self.constraints), np.zeros(len(points)))
 
     @cached_property
     def listed(self) -> Points | None:
@@ -165,10 +169,7 @@ class Space:
 
     @cached_property
     def _region(self) -> Region:
-        return Region(len(self.factors), lambda unit: self._violation(self.from_unit(unit)))
-
-    def _violation(self, points: Points) -> Floats:
-        return sum((np.log1p(c.violation(points)) for c in self.constraints), np.zeros(len(points)))
+        return Region(len(self.factors), lambda unit: self.violation(self.from_unit(unit)))
 
     def _by_factor(self, rows: Floats, change: Callable[[Factor, Floats], Floats]) -> Floats:
         changed = np.empty(rows.shape)

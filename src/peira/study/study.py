@@ -23,7 +23,14 @@ from peira.study.store import Store
 from peira.study.studyfile import naming, read_study_file
 
 if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
     from peira.explain.assessment import Assessment
+    from peira.explain.families import Families
+    from peira.explain.importance import Importance
+    from peira.explain.inspection import Inspection
+    from peira.explain.proposals import Proposals
+    from peira.explain.rules import Rules
     from peira.simulators.protocol import Simulator
     from peira.study.loop import Goal
     from peira.study.pool import Pool
@@ -91,7 +98,7 @@ class Study:
 
     @cached_property
     def record(self) -> Record:
-        return Record(self.space, self.store)
+        return Record(self.space, self.store, self._pool)
 
     @cached_property
     def planner(self) -> Planner:
@@ -201,17 +208,19 @@ class Study:
         ask = partial(self.ask, n, replicates=replicates)
         return write_sheet(self.record, path, ask, pending=pending, repeat=repeat)
 
-    def tell_table(self, source: Any, *, correct: bool = False, anyway: bool = False) -> "Receipt":
+    def tell_table(
+        self, source: Any, *, correct: bool = False, earlier: bool = False, anyway: bool = False
+    ) -> "Receipt":
         """Store the results in a file or data frame. Rows without a `run` id are earlier runs."""
         from peira.study.telling import tell_table
 
-        return tell_table(self.record, source, correct=correct, anyway=anyway)
+        return tell_table(self.record, source, correct=correct, earlier=earlier, anyway=anyway)
 
     def export(self, path: Path | str | None = None) -> list[dict[str, Any]]:
         """The table of runs, also written to `path` if that is given."""
-        from peira.study.frames import export
+        from peira.study.sheets import export
 
-        return export(self.space, self.store.runs(), path)
+        return export(self.record, path)
 
     def abandon(self, run_id: int, *, note: str | None = None, correct: bool = False) -> Run:
         """Give a run up. It then counts toward neither the budget nor the model."""
@@ -281,31 +290,31 @@ class Study:
 
         return predictions(self.planner, frame)
 
-    def importance(self) -> Any:
+    def importance(self) -> "Importance":
         """Which factors matter for each response and for the verdict, and in which direction."""
         from peira.study import explaining
 
         return explaining.importance(self.planner)
 
-    def rules(self) -> Any:
+    def rules(self) -> "Rules":
         """A few short rules for passing and failing, each with its coverage and precision."""
         from peira.study import explaining
 
         return explaining.rules(self.planner)
 
-    def salience(self, at: Mapping[str, Any] | None = None) -> Any:
+    def salience(self, at: Mapping[str, Any] | None = None) -> Mapping[Any, Mapping[str, float]]:
         """Each factor's relative salience to a network or, `at` a design, its relative effect."""
         from peira.models.network.hypothesis import salience_of
 
         return salience_of(self.space, self.planner.evidence(), at, self.planner.seed)
 
-    def families(self) -> Any:
+    def families(self) -> "Families":
         """The families of passing designs."""
         from peira.study import explaining
 
         return explaining.families(self.planner)
 
-    def inspect(self, inputs: Mapping[str, Any]) -> Any:
+    def inspect(self, inputs: Mapping[str, Any]) -> "Inspection":
         """One design's verdict, the limit that governs it, and the nearest runs."""
         from peira.study import explaining
 
@@ -320,7 +329,7 @@ class Study:
         maximize: str | None = None,
         verify: Any = False,
         workers: int | None = None,
-    ) -> Any:
+    ) -> "Proposals":
         """Diverse designs that keep the `given` values and are likely to pass, as a list of dicts.
 
         With `verify` (True for the study file's simulator, or a simulator), they are run, and
@@ -338,11 +347,11 @@ class Study:
             self.planner, given or {}, n, minimize, maximize, run if verify else None
         )
 
-    def figures(self) -> Any:
+    def figures(self) -> Mapping[str, "Figure"]:
         """The report's figures by name, for a notebook."""
         from peira.study import reporting
 
-        return reporting.figures(self.planner, self.status())
+        return reporting.figures_of(self.planner, self.settings.target_error)
 
     def report(self, path: Path | str | None = None) -> Path:
         """Write the report, one HTML file that works offline. By default it goes by the store."""
@@ -350,7 +359,7 @@ class Study:
 
         named = self.path or Path("report")
         path = named.with_suffix(".html") if path is None else Path(path)
-        return reporting.write(self.planner, self.status(), path, self.settings)
+        return reporting.write_report(self.planner, self.settings, path)
 
     def close(self) -> None:
         """Let go of the store's file. Nothing is lost if this is never called."""
