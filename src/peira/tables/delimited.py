@@ -20,6 +20,10 @@ _BINARY = re.compile(r"[\x01-\x08\x0e-\x19]")
 _END = "\0"  # a last line that no file holds; an unclosed quote swallows it
 
 
+class _OpenQuoteError(PeiraError):
+    """A cell that never ends, as a wrong separator can also make it seem."""
+
+
 def delimited_rows(text: str, expected: Collection[str]) -> tuple[Iterator[list[str]], str]:
     """The rows, and the separator that was found."""
     if len(_BINARY.findall(text, 0, 2000)) > 20 or text.startswith(("%PDF", "PAR1", "SQLite f")):
@@ -39,7 +43,7 @@ def _fit(text: str, separator: str, expected: Collection[str]) -> tuple[int, int
     if text.find(separator, 0, 16 * _BLOCK) < 0 and separator != ";":
         return 0, 0, False
     head: list[list[str]] = []
-    with suppress(PeiraError):  # the right separator will raise it again
+    with suppress(_OpenQuoteError):  # the right separator will raise it again
         head.extend(islice(_rows(text, separator), HEAD_ROWS))
     if (place := find_header(head, expected)) is None:
         return 0, 0, False
@@ -68,8 +72,8 @@ def _rows(text: str, separator: str) -> Iterator[list[str]]:
             count += 1
         if last == [_END]:
             return
-        raise PeiraError(f'row {count} opens a quote (") that is never closed. Close or remove it.')
-    raise PeiraError(
+        raise _OpenQuoteError(f'row {count} opens a quote (") that is never closed. Close it.')
+    raise _OpenQuoteError(
         f"near row {count + 1}, a cell runs past {csv.field_size_limit():,} characters. "
         'Shorten it, or look for a quote (") that is never closed.'
     )

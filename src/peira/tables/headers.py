@@ -4,9 +4,10 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import pairwise
 from typing import Any, TypeAlias
 
-from peira.tables.numerals import NUMBER_GAPS, is_number
+from peira.tables.numerals import NUMBER_GAPS, is_number, readings
 
 Row: TypeAlias = Sequence[Any]  # an empty cell is ""
 
@@ -63,25 +64,32 @@ def find_header(head: Sequence[Row], expected: Collection[str]) -> int | None:
 def _first_full_row(head: Sequence[Row], filled: dict[int, set[int]]) -> int:
     body = list(filled.values())[len(filled) // 2 :]
     counts = Counter(index for columns in body for index in columns)
-    used = {index for index, count in counts.items() if 2 * count >= len(body)}
-    # A saved index has no heading, and now and then neither has another column.
-    spare = len(used) // 5
-    full = [
-        place
-        for place, columns in filled.items()
-        if len(used - columns - {0}) <= spare
-        and len(columns) >= min(len(used), 2) - (0 not in columns)
-    ]
+    used = {index for index, count in counts.items() if 2 * count > len(body)}
+
+    def is_full(columns: set[int]) -> bool:
+        # A saved index has no heading, and now and then neither has another column.
+        enough = len(columns) + (0 not in columns) >= min(len(used), 2)
+        return enough and len(used - columns - {0}) <= len(used) // 5
+
+    full = [place for place, columns in filled.items() if is_full(columns)]
     if not full:
         return max(filled, key=lambda place: len(filled[place]))
-    # Above a narrow table a title can be as full as the header, but an empty row sets it apart.
-    numeric = next((place for place in full if any(map(is_number, head[place]))), full[0])
-    apart = [p for p in full if p < numeric and p - 1 not in filled and p + 1 in filled]
-    if len(used) <= 2:
-        numeric_rows = [p for p in full if any(map(is_number, head[p]))]
-        apart += [p for p in full[:10] if p - 1 not in filled and p + 1 in numeric_rows]
-        apart = [p for p in apart if p not in numeric_rows]
-    return max(apart, default=full[0])
+    # Details above a table can be as full as its header, but an empty row sets them apart.
+    numeric = {place for place in full[:12] if any(map(is_number, head[place]))}
+    for place in full[1:10]:
+        if place - 1 not in filled and place not in numeric and place + 1 in numeric:
+            above = [each for each in full if each < place]
+            if len(used) <= 2 or not numeric.intersection(above):
+                return place
+    return full[0]
+
+
+def is_data(header: Row) -> bool:
+    """Whether a header is really a row of numbers. Rising ones, such as years, can be names."""
+    if len(header) < 2 or not all(map(is_number, header)):
+        return False
+    numbers = [min(readings(c.strip()).values()) if isinstance(c, str) else c for c in header]
+    return any(first >= second for first, second in pairwise(numbers))
 
 
 def is_unit_row(row: Row, below: Sequence[Row]) -> bool:

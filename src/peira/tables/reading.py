@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from peira import limits
 from peira.errors import PeiraError, suggest
 from peira.tables.column import Column
 from peira.tables.delimited import delimited_rows
-from peira.tables.headers import HEAD_ROWS, Row, find_header, is_blank, is_unit_row, key_of
+from peira.tables.headers import HEAD_ROWS, Row, find_header, is_blank, is_data, is_unit_row, key_of
 from peira.tables.table import Table
 from peira.tables.text import decode
 
@@ -32,7 +32,9 @@ def read_table(source: Any, expect: Iterable[str] = ()) -> Table:
 
         columns = read_frame(source)
         rows = np.arange(1, len(columns[0]) + 1 if columns else 1)
-        return Table("the table", [str(column.name) for column in columns], columns, rows)
+        return Table(
+            "the table", [str(column.name) for column in columns], columns, rows, is_frame=True
+        )
     path, expected = Path(source), {key_of(name) for name in expect}
     if not path.exists() or path.is_dir():
         beside = [each.name for each in path.parent.glob("*.[cCtTxX][sSlL][vVsS]*")]
@@ -60,6 +62,8 @@ def _read_file(path: Path, expected: Collection[str]) -> Table:
     if (place := find_header(head, expected)) is None:
         raise PeiraError(f"there is no table in the first {HEAD_ROWS} rows. Is the file empty?")
     header, body = head[place], head[place + 1 :]
+    if is_data(header):
+        raise PeiraError(f"row {place + 1} holds only numbers. Add a row of column names above it.")
     units: Row = [""] * len(header)
     if body and is_unit_row(body[0], body[1:]):
         units, body[0] = [*body[0], *units], []
@@ -110,7 +114,9 @@ class _Gathered:
             if any(len(row) != width or is_blank(row[0]) or row == header for row in batch):
                 kept = [index for index, row in enumerate(batch) if self._is_data(row)]
                 numbers = numbers[kept]
-                batch = [self._fitted(batch[i], n) for i, n in zip(kept, numbers, strict=True)]
+                batch = [
+                    self._fitted(batch[i], n) for i, n in zip(kept, numbers.tolist(), strict=True)
+                ]
             count += len(batch)
             limits.within(count * width, limits.TABLE_CELLS, "cells")
             self.numbers.append(numbers)
@@ -136,9 +142,10 @@ class _Gathered:
     def _fitted(self, row: Row, number: int) -> Row:
         width = len(self.header)
         if len(row) > width:
-            split_number = width > 1 and all(cell.isdigit() for cell in row[width - 2 : width])
+            # Even an empty extra cell may have been pushed there by a decimal comma.
+            split_number = any(a.lstrip("-").isdigit() and b.isdigit() for a, b in pairwise(row))
             if split_number or not all(map(is_blank, row[width:])):
-                self.overlong.add(int(number))
+                self.overlong.add(number)
         return [*row[:width], *[""] * (width - len(row))]
 
 

@@ -38,6 +38,7 @@ class Table:
     units: Mapping[int, str] = field(default_factory=dict)  # from a row under the header
     separator: str = ""
     overlong: Collection[int] = ()  # numbers of the rows with more cells than the header
+    is_frame: bool = False
     stamp: str = ""  # left in a workbook by the study that wrote it
     prefilled: Collection[int] = ()  # columns whose decimal points say nothing of the typist's
 
@@ -106,7 +107,7 @@ class Table:
         if (values := self._plain_numbers(index)) is not None:
             return values, {}
         cells = self.cells(index)
-        return spread(cells, [self._number(level, index, unit) for level in cells.levels or ()])
+        return spread(cells, [self.number(level, index, unit) for level in cells.levels or ()])
 
     def column(self, index: int, *, levels: bool = False, strict: bool = True) -> Column:
         """A column with the type that its cells suggest, or as `levels`.
@@ -144,7 +145,7 @@ class Table:
 
     def _whole(self, values: Floats) -> bool:
         """Whether numbers in a file are all integers. A frame says so itself."""
-        if self.source == "the table":
+        if self.is_frame:
             return False
         return bool(
             (((values == np.rint(values)) & (np.abs(values) < 2**53)) | np.isnan(values)).all()
@@ -179,7 +180,7 @@ class Table:
             return np.array([np.nan if cell in NUMBER_GAPS else float(cell) for cell in cells])
         return None
 
-    def _number(self, cell: Value, index: int, unit: str | None) -> float | str:
+    def number(self, cell: Value, index: int, unit: str | None) -> float | str:
         """The number in a cell, or what is wrong with it."""
         if not isinstance(cell, str):
             return f"{cell} is not a number." if isinstance(cell, bool) else float(cell)
