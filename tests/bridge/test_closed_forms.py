@@ -11,7 +11,7 @@ from peira.bridge.sections import STRAND_MODULUS
 EI, SPAN = 3e7, 40.0
 X = np.linspace(0, 3 * SPAN, 301)
 BEAM = continuous_beam(X, np.array([100, 200]), EI)
-SHARES = np.where((X > 0) & (X < X[-1]), X[1], X[1] / 2)
+SHARES = np.where((X > 0) & (X[-1] > X), X[1], X[1] / 2)
 
 
 def test_three_equal_spans_under_a_uniform_load():

@@ -124,6 +124,7 @@ def require_covered(design: Design, span: float) -> None:
     for name in dimensions_of(design.layout):
         if not ranges[name].low <= (value := getattr(design, name)) <= ranges[name].high:
             number_within(name, value, ranges[name])
+    number_within("stays", design.stays, ranges["stays"])  # which must be whole, too
 
 
 def require_deck(deck: str, span: float) -> None:

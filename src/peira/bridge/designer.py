@@ -26,18 +26,22 @@ _RESERVES = (0.05, 0.1, 0.2)
 
 
 class Designer:
-    """Designs for one site. `given` fixes or bounds design properties, as in `Scope`."""
+    """Designs for one site, from the starter set unless other knowledge is given.
+
+    `given` fixes or bounds design properties, as in `Scope`.
+    """
 
     def __init__(
         self,
         site: Specification,
-        knowledge: Knowledge,
+        knowledge: Knowledge | None = None,
+        *,
         given: Mapping[str, Any] | None = None,
         basis: Basis = CUSTOMARY,
     ) -> None:
         self.scope, self.analyst = Scope(site, given), Analyst(site, basis)
         self._restricted = bool(given)
-        self._synthesis = Synthesis(self.scope, knowledge)
+        self._synthesis = Synthesis(self.scope, knowledge or Knowledge())
         self._finished: dict[Family, Proposal] = {}
 
     def first(self) -> Proposal:
@@ -54,11 +58,8 @@ class Designer:
             if len(self._passing()) >= n:
                 break
             self._finish(family)
-        family = first.analysis.design.family
-        if first.analysis.passes and not any(
-            each.analysis.design.family == family for each in self._passing()
-        ):
-            self._finished[family] = self._trimmed(first)
+        if first.analysis.passes and not self._passing():
+            self._finished[first.analysis.design.family] = self._trimmed(first)
         if not (passing := self._passing()):
             raise PeiraError(self._obstacle())
         return self._with_reserves(passing, n)[:n]
@@ -81,11 +82,15 @@ class Designer:
         return trim(start, self.scope, self.analyst, reserve=0.25)
 
     def _finish(self, family: Family) -> None:
-        if family in self.scope.families and family not in self._finished:
-            candidate = self._synthesis.candidate(family, "cost")
-            self._finished[family] = self._trimmed(
-                self._redesigned(candidate, self.scope.only(family))
-            )
+        if family not in self.scope.families or family in self._finished:
+            return
+        cheap = self._synthesis.candidate(family, "cost")
+        proposal = self._redesigned(cheap, self.scope.only(family))
+        if not proposal.analysis.passes:
+            sturdy = self._synthesis.candidate(family, "reserve")
+            if self.analyst(sturdy.design).passes:
+                proposal = Proposal(self.analyst(sturdy.design), sturdy.precedents)
+        self._finished[family] = self._trimmed(proposal)
 
     def _redesigned(self, candidate: Candidate, scope: Scope) -> Proposal:
         analysis, trace = redesign(candidate.design, scope, self.analyst)
@@ -142,15 +147,3 @@ class Designer:
             f"({nearest.design.family}) has {' and '.join(map(str, nearest.failures))}. "
             f"Try {', or '.join(remedies)}."
         )
-
-
-def design(
-    site: Specification,
-    n: int = 3,
-    *,
-    given: Mapping[str, Any] | None = None,
-    basis: Basis = CUSTOMARY,
-    knowledge: Knowledge | None = None,
-) -> list[Proposal]:
-    """Up to `n` different passing designs, the cheapest first. Uses the starter set by default."""
-    return Designer(site, Knowledge() if knowledge is None else knowledge, given, basis).best(n)

@@ -1,4 +1,4 @@
-"""The coordinates of a design's drawings, in the page's SVG units. The template does the drawing."""
+"""The coordinates of a design's drawings, in SVG units. The template does the drawing."""
 
 from typing import NamedTuple
 

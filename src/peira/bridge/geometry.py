@@ -36,7 +36,7 @@ class Geometry:
 
 def lay_out(site: Specification, design: Design) -> Geometry:
     """The nodes and stays of a design."""
-    n, span = design.stays, site.span
+    n, span = int(design.stays), site.span
     side, height = design.side_span * span, design.pylon_height * span
     spacing = span / (2 * n + 1)
     # The outermost side stay is a backstay, as is any within half a spacing of the end pier.

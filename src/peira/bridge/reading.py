@@ -2,18 +2,27 @@
 
 import json
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from peira import limits
 from peira.bridge.analysis import Analysis, analyse
 from peira.bridge.basis import CUSTOMARY, Basis, read_basis
-from peira.bridge.design import PROPERTIES, Design, read_design
+from peira.bridge.design import (
+    CHOICES,
+    PROPERTIES,
+    Design,
+    ranges_for,
+    read_design,
+    require_property,
+)
 from peira.bridge.specification import SITE_RANGES, Specification
 from peira.bridge.writing import FORMAT_VERSION, RESULT_KEYS
 from peira.errors import PeiraError, suggest
+from peira.space import Number, Space
 from peira.study.studyfile import naming
+from peira.study.typed import given_from
 from peira.tables.headers import key_of
 from peira.tables.text import decode
 
@@ -59,7 +68,18 @@ def read_basis_file(path: Path) -> Basis:
         return read_basis(document)
 
 
-def known_name(key: str) -> str:
+def read_given(pairs: Sequence[str]) -> dict[str, Any]:
+    """Properties as typed on a command line: NAME=VALUE, NAME=LOW..HIGH or NAME=A,B."""
+    parts = [pair.partition("=") for pair in pairs]
+    for name, equals, _ in parts:
+        if equals and not name.endswith(("<", ">")):
+            require_property(_known_name(name))
+    # Only the names and units of this space are used; `Scope` holds each site's ranges.
+    space = Space({**CHOICES, **ranges_for(400, "composite")}, {"cost": Number()})
+    return given_from(space, [_known_name(name) + equals + text for name, equals, text in parts])
+
+
+def _known_name(key: str) -> str:
     """A property's own name for any spelling of it, such as "Side span"."""
     return _NAMES.get(key_of(key), key)
 
@@ -102,11 +122,11 @@ def _bridge(entry: object) -> Bridge:
         )
     pairs, tables = [], {}
     for key, value in entry.items():
-        name = known_name(key)
+        name = _known_name(key)
         if name in Basis.model_fields:
             tables[name] = value
         elif name in _GROUPS and isinstance(value, Mapping):
-            pairs += [(known_name(inner), each) for inner, each in value.items()]
+            pairs += [(_known_name(inner), each) for inner, each in value.items()]
         elif name not in RESULT_KEYS:
             pairs.append((name, value))
     values = _unique(pairs)

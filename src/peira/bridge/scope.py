@@ -76,7 +76,7 @@ class Scope:
         return self.settle(family, halfway)
 
     def settle(self, family: Family, values: Mapping[str, float]) -> Design:
-        """The design nearest to `values` that is in scope, in figures that an engineer would use."""
+        """The design nearest to `values` that is in scope, in figures as an engineer sets them."""
         settled: dict[str, Any] = {"lowest_anchor": 0.0}
         for name, (low, high) in self.bounds(family).items():
             settled[name] = min(

@@ -1,6 +1,7 @@
 """Learning: from designs that the user accepts, and from sites that BRIDGER sets itself."""
 
 from collections.abc import Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
@@ -11,13 +12,14 @@ from peira.bridge.knowledge import Knowledge
 from peira.bridge.precedents import Aim, Example
 from peira.bridge.specification import SITE_RANGES, Specification
 from peira.errors import PeiraError, suggest
-from peira.models.catalogue import model_from
+from peira.models.protocol import FittedModel
 from peira.space import Evidence, Label, Range, Space
 from peira.strategies.catalogue import strategy_from
 
 STRATEGIES = (
     "space-filling", "random", "most-distant", "univariate", "steepest", "knowledge-utility",
 )  # fmt: skip
+_NO_MODEL = cast(FittedModel, None)  # none of these strategies consults one
 # Training sites have round figures, and the usual tie-downs.
 _STEPS = {"span": 1, "lanes": 1, "footway": 0.5, "deck_height": 1, "wind": 1}
 SITES = Space(
@@ -31,7 +33,7 @@ def accept(analysis: Analysis, knowledge: Knowledge) -> bool:
     if not analysis.passes:
         failures = "; ".join(map(str, analysis.failures))
         raise PeiraError(f"Only a passing design can be accepted, and this one fails: {failures}.")
-    return bool(knowledge.learn([_example(analysis, "cost", accepted=True)]))
+    return bool(knowledge.own.add([_example(analysis, "cost", accepted=True)]))
 
 
 def train(
@@ -70,12 +72,12 @@ def _train(
 ) -> Iterator[tuple[Specification, int]]:
     chooser = strategy_from(strategy)
     for _ in range(sites):
-        evidence = _evidence(knowledge.examples, knowledge.unmet, seed)
+        evidence = _evidence(knowledge.examples, knowledge.own.unmet, seed)
         rng = np.random.default_rng([seed, len(evidence)])
-        (point,) = chooser.choose(SITES, evidence, None, 1, rng)
+        (point,) = chooser.choose(SITES, evidence, _NO_MODEL, 1, rng)
         site = Specification(**SITES.decode(point))
         examples = examples_for(site, knowledge, basis)
-        yield site, knowledge.learn(examples, unmet=None if examples else site)
+        yield site, knowledge.own.add(examples, unmet=[] if examples else [site])
 
 
 def _evidence(examples: Sequence[Example], unmet: Sequence[Specification], seed: int) -> Evidence:
