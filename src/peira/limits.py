@@ -20,6 +20,7 @@ WORKBOOK_CELLS = 25_000_000
 TEMPLATE_BYTES = 64 * 2**20
 SOLVER_OUTPUT_BYTES = 256 * 2**20
 HIERARCHY_BYTES = 4 * 2**30
+ORDERING_PAIRS = 10**10  # rows in a table times rows to choose from it
 CONCEPT_COUNTS = 2_000_000_000  # rows times counted levels: 8 GB in a concept hierarchy
 TRAVELLING_BYTES = 256 * 2**20
 RETRIES = 20

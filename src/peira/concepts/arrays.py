@@ -141,4 +141,4 @@ def lengthened(array: NDArray[Any], rows: int) -> NDArray[Any]:
 
 
 def _offsets(levels: list[int]) -> Codes:
-    return np.cumsum([0, *(min(count, SLOTS) for count in levels)], dtype=np.int32)
+    return np.cumsum([0, *(min(max(count, 1), SLOTS) for count in levels)], dtype=np.int32)

@@ -71,7 +71,7 @@ def completed(
 
 
 def _predictable(property: Property) -> bool:
-    return property.kind is not None and not property.identifies
+    return (property.kind == "continuous" or bool(property.levels)) and not property.identifies
 
 
 def _filled(property: Property, given: Column | None, guesses: Floats) -> Column:

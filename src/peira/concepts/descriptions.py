@@ -77,7 +77,8 @@ class Concept:
             assert low is not None and high is not None
             share, distinctness = float(marks.share[i]), float(marks.distinctness[i])
             found.append(Characteristic(each.name, low, high, share, distinctness))
-        return tuple(sorted(found, key=lambda each: -each.share * each.distinctness))
+        chance = self.size / self.outline.sizes[self.outline.parents[self.number]]
+        return tuple(sorted(found, key=lambda each: each.share * (chance - each.distinctness)))
 
     @cached_property
     def typical(self) -> dict[Any, Any]:

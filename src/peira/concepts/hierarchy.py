@@ -18,7 +18,6 @@ from peira.concepts.schema import Schema
 from peira.concepts.score import ACUITY, MIN_SIZE, SCORES, Score, whole_number
 from peira.concepts.synthesis import Candidate, synthesize
 from peira.concepts.taxonomy import Taxonomy
-from peira.errors import PeiraError
 from peira.space import Floats, Ints
 from peira.tables.frames import kind_of, single_row, with_columns
 
@@ -86,12 +85,7 @@ class ConceptHierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         )
         if not numbered:
             examples = taxonomy.find(self._cells(examples))
-        numbers = np.unique(np.asarray(examples, dtype=np.int64))
-        if len(absent := np.setdiff1d(numbers, taxonomy.learned, assume_unique=True)):
-            raise PeiraError(
-                f"The hierarchy does not hold example {absent[0]}, so cannot forget it."
-            )
-        taxonomy.forget(numbers)
+        taxonomy.forget(np.unique(np.asarray(examples, dtype=np.int64)))
         return self
 
     def correct(self, threshold: float = THRESHOLD) -> Self:

@@ -27,7 +27,7 @@ class Forecast:
         smoothing: Smoothing,
         breadth: int,
     ) -> None:
-        self._taxonomy, self._prior = taxonomy, smoothing.prior
+        self.rows, self._taxonomy, self._prior = rows, taxonomy, smoothing.prior
         tree, count = taxonomy.tree, len(rows.codes)
         links = np.empty((2, count, breadth), np.int32)
         self.found = Found(np.empty(count, np.int64), *links, np.empty((count, breadth)))
@@ -74,21 +74,17 @@ class Forecast:
         """The central value of a continuous property and its standard deviation, in its unit."""
         schema, ones = self._taxonomy.schema, np.ones(len(self.found.counts))
         if place not in schema.measured:  # it has never varied
-            return schema.properties[place].centre * ones, 0 * ones
+            return np.fmax.reduce(self._taxonomy.cells[:, place]) * ones, 0 * ones
         mean, variance = self.moments(place)
-        low, centre, high = schema.unmeasure(place, mean + np.outer([-1, 0, 1], np.sqrt(variance)))
-        return centre, (high - low) / 2
+        return schema.in_units(place, mean, np.sqrt(variance))
 
     def best(self, place: int) -> Floats:
         """The cell to expect: the likeliest level, or the central number."""
         each = self._taxonomy.schema.properties[place]
         if each.kind != "continuous":
-            if not each.levels:
-                return np.full(len(self.found.counts), np.nan)
             shares = self.probabilities(place)
             return np.where(np.isnan(shares[:, 0]), np.nan, shares.argmax(axis=1))
-        numbers = self.number(place)[0]
-        return np.rint(numbers) if each.whole else numbers
+        return each.rounded(self.number(place)[0])
 
 
 def forecasts(

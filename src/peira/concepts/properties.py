@@ -8,7 +8,7 @@ from typing import Literal, Self, TypeAlias
 import numpy as np
 
 from peira.errors import PeiraError, suggest
-from peira.space import Factor, Floats, Levels, Range, Value
+from peira.space import Factor, Floats, Levels, Range, Space, Value
 from peira.space.values import as_number, as_text, folded, plain
 from peira.tables.column import Column, as_cell
 
@@ -58,6 +58,22 @@ class Property:
             )
         return cls(name, declaration)
 
+    @classmethod
+    def classes(cls, name: Hashable, count: int) -> Self:
+        """A property whose cells are class indices."""
+        return cls(name, "nominal", list(range(count)), declared=True, weight=1.0)
+
+    @classmethod
+    def factors(cls, space: Space) -> list[Self]:
+        """A study's factors, whose cells are its points.
+
+        A pool's scales are left to its rows, as it may have ids, or bounds set by one wild cell.
+        """
+        properties = [cls.of(name, factor) for name, factor in space.factors.items()]
+        for each in properties:
+            each.declared = space.pool is None
+        return properties
+
     @property
     def identifies(self) -> bool:
         """Whether it is only carried along with its example, and never predicted."""
@@ -86,6 +102,8 @@ class Property:
                 self.kind = "ordinal"
                 self.ranked()
         if self.kind == "continuous" and column.levels is None:
+            if learning and self.whole and not self.declared:
+                self.whole = not (np.floor(column.values) < column.values).any()
             return self._checked(column.values)
         if column.levels is None:
             column = _as_levels(column)
@@ -102,7 +120,9 @@ class Property:
         if value is None:
             return math.nan
         if self.kind == "continuous":
-            return self._number(value)
+            number = self._number(value)
+            self.whole &= not learning or self.declared or not number % 1 > 0
+            return number
         code = self._codes.get(value)
         if code is None:
             code = self._respelled(value, learning)
@@ -115,6 +135,13 @@ class Property:
         if self.kind != "continuous":
             return self.levels[int(cell)]
         return int(cell) if self.whole and cell % 1 == 0 else float(cell)
+
+    def rounded(self, numbers: Floats) -> Floats:
+        """Numbers that were worked out, with no more digits than mean something."""
+        if self.whole:
+            return np.rint(numbers)
+        places = 4 - math.floor(math.log10(self.spread))
+        return numbers if self.log or not self.weight or abs(places) > 15 else numbers.round(places)
 
     def _add(self, levels: list[Value]) -> None:
         self._codes.update((level, code) for code, level in enumerate(levels, len(self.levels)))

@@ -1,6 +1,7 @@
 """A partial specification: for some properties a value, a (low, high) range or a set of values."""
 
 import math
+import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -98,3 +99,22 @@ def _cell(schema: Schema, place: int, value: object) -> float:
         advice = suggest(value, map(as_text, each.levels)) if each.levels else "Leave it out."
         raise PeiraError(f"No example has {each.name} = {value!r}. {advice}")
     return cell
+
+
+def parsed(schema: Schema, typed: Mapping[str, str]) -> dict[str, Any]:
+    """A specification from the command line's `VALUE`, `LOW..HIGH` and `A,B,C`."""
+    specification: dict[str, Any] = {}
+    for name, text in typed.items():
+        each = schema.properties[schema.place(name)]
+        if each.levels and not math.isnan(each.cell(text, learning=False)):
+            specification[name] = text  # a level may have commas or dots of its own
+        elif ".." in text and each.kind != "nominal":
+            specification[name] = tuple(end.strip() or None for end in text.split(".."))
+        elif each.kind == "continuous" and re.fullmatch(r"[+-]?\d+,\d+", text):
+            raise PeiraError(
+                f"{name}={text} could be one number or a choice of two. Write a number without "
+                f"a comma, and a choice as {text.replace(',', '.0,')}.0."
+            )
+        else:
+            specification[name] = [value.strip() for value in text.split(",")] if text else None
+    return specification

@@ -63,7 +63,7 @@ def scales_of(properties: list[Property], cells: Floats) -> list[Scale]:
         if not many or each.declared:
             continue
         pairs = _pairs_sharing_a_level(cells[:, i])
-        if not len(pairs[0]):
+        if not len(pairs[0]) and np.count_nonzero(~np.isnan(cells[:, i])) > MANY_LEVELS:
             scales[i] = Scale(0.0, 1.0, 0.0, is_id=True)
         elif others:
             trust = max(_agreement(properties[j], scales[j], cells[:, j], pairs) for j in others)
@@ -78,6 +78,7 @@ def _scale(property: Property, cells: Floats) -> Scale:
         counts = property.kind is not None and not property.ignored
         return Scale(property.centre, property.spread, float(counts))
     numbers = cells[~np.isnan(cells)]
+    numbers = np.log(numbers) if property.log else numbers
     if not len(numbers):
         return Scale(0.0, 1.0, 0.0)
     centre = _middle(numbers)

@@ -118,6 +118,12 @@ class Schema:
         self._lay_out()
         return True
 
+    def weigh(self, weights: Floats) -> None:
+        """Set every property's weight."""
+        for each, weight in zip(self.properties, weights.tolist(), strict=True):
+            each.weight = weight
+        self._lay_out()
+
     def surprised_by(self, cells: Floats) -> bool:
         """Whether a property that was empty or constant has shown another value."""
         if cells.shape[1] != self._width:
@@ -175,6 +181,11 @@ class Schema:
         numbers = each.centre + each.spread * unsquashed(measures)
         return np.exp(numbers) if each.log else numbers
 
+    def in_units(self, place: int, mean: Floats, deviation: Floats) -> tuple[Floats, Floats]:
+        """A measure's mean and standard deviation as a central value and a deviation in units."""
+        low, centre, high = self.unmeasure(place, mean + np.outer([-1, 0, 1], deviation))
+        return centre, high / 2 - low / 2
+
     def _lay_out(self) -> None:
         counted = [(place, each) for place, each in enumerate(self.properties) if each.weight]
         self.tallied = [place for place, each in counted if each.kind != "continuous"]
@@ -186,6 +197,7 @@ class Schema:
         self._spreads = np.array([each.spread for each in measured])
         self.counted = np.array([each.weight > 0 for each in self.properties], bool)
         self.nominal = np.array([each.kind == "nominal" for each in self.properties], bool)
+        self.identifying = np.array([each.identifies for each in self.properties], bool)
         self._width = len(self.properties)
         self._idle = [place for place, each in enumerate(self.properties) if _is_idle(each)]
         self._unseen = np.array([self.properties[place].kind is None for place in self._idle])
@@ -193,5 +205,5 @@ class Schema:
 
 def _is_idle(property: Property) -> bool:
     """Whether a property has no weight only because it has not varied yet."""
-    constant = property.kind == "continuous" and property.spread == 1
+    constant = property.kind == "continuous"
     return not property.weight and not property.identifies and (constant or property.kind is None)

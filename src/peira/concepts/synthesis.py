@@ -1,7 +1,7 @@
 """Designs from a partial specification. The tree does not change, and NumPy is all it takes."""
 
 from collections.abc import Callable, Hashable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from typing import Any
@@ -36,6 +36,7 @@ class _Search:
     outline: Outline
     requirements: list[Requirement]
     rng: np.random.Generator
+    _typical: dict[int, Floats] = field(default_factory=dict)
 
     @cached_property
     def _affinities(self) -> list[Floats]:
@@ -99,20 +100,21 @@ class _Search:
 
     def filled(self, cells: Floats, concept: int) -> Floats:
         """The cells with each gap given the typical value of the nearest concept that has one."""
-        wanted = ~np.array([each.identifies for each in self.outline.schema.properties])
-        while concept >= 0 and (np.isnan(cells) & wanted).any():
-            typical = typical_cells(self.outline, self.outline.members(concept))
-            cells, concept = (
-                np.where(np.isnan(cells), typical, cells),
-                self.outline.parents[concept],
-            )
+        while concept >= 0 and (np.isnan(cells) & ~self.outline.schema.identifying).any():
+            if concept not in self._typical:
+                self._typical[concept] = typical_cells(self.outline, self.outline.members(concept))
+            cells = np.where(np.isnan(cells), self._typical[concept], cells)
+            concept = self.outline.parents[concept]
         return cells
 
 
 def _cases(search: _Search) -> Iterator[_Draft]:
     """Stored examples: those that fit best, and of equals the most typical."""
-    for position in np.lexsort((-search.typicality, -search.fits)):
-        example = search.outline.examples[position]
+    ranked = search.outline.examples[np.lexsort((-search.typicality, -search.fits))]
+    first_of_leaf = np.unique(search.outline.leaves[ranked], return_index=True)[1]
+    repeated = np.ones(len(ranked), bool)
+    repeated[first_of_leaf] = False
+    for example in ranked[np.argsort(repeated, kind="stable")]:
         concept = search.family(example)
         yield search.filled(search.outline.cells[example], concept), concept, np.array([example])
 
@@ -127,37 +129,45 @@ def _prototypes(search: _Search) -> Iterator[_Draft]:
 
 
 def _mixtures(search: _Search) -> Iterator[_Draft]:
-    """Crosses of an example that fits, drawn by weight, with another of its smallest concepts.
+    """Crosses of an example that fits, drawn by weight, with another from a concept close above.
 
-    Numbers all go the same share of the way from one to the other. Levels come from either, but
-    only in pairs that some stored example has.
+    A cross that only repeats one of the two is passed over while there is hope of a new one.
     """
-    outline, rng, schema = search.outline, search.rng, search.outline.schema
-    chances = search.typicality * (
-        search.meets if search.meets.any() else np.exp(search.fits - search.fits.max())
-    )
-    running = np.cumsum(chances)
-    continuous = np.array([each.kind == "continuous" for each in schema.properties])
-    whole = np.array([each.whole for each in schema.properties])
-    named = np.array([each.identifies for each in schema.properties])
+    outline, rng, any_meet = search.outline, search.rng, search.meets.any()
+    fit = search.meets if any_meet else np.exp(search.fits - search.fits.max())
+    running, repeats = np.cumsum((search.typicality + 1e-300) * fit), 0
     while True:
-        first = outline.examples[np.searchsorted(running, rng.random() * running[-1])]
+        first = outline.examples[np.searchsorted(running, (1 - rng.random()) * running[-1])]
         concept = search.family(first)
         while concept and rng.random() < 0.3:
             concept = int(outline.parents[concept])
-        second = rng.choice(
-            search.closest(concept) if search.meets.any() else outline.members(concept)
-        )
-        one, other = (search.filled(outline.cells[each], concept) for each in (first, second))
-        share = rng.random() / 2
-        cells = np.where(continuous, one + share * (other - one), one)
-        crossed = np.where(~continuous & (rng.random(len(one)) < share), other, cells)
-        levels = np.flatnonzero(~continuous & schema.counted & ~np.isnan(crossed))
-        if (crossed[levels] != one[levels]).any():
-            hits = (outline.cells[:, levels] == crossed[levels]).astype(np.float32)
-            cells = crossed if (hits.T @ hits).all() else cells
-        cells = np.where(named, np.nan, np.where(whole, np.rint(cells), cells))
-        yield cells, concept, np.array(list(dict.fromkeys([first, second])))
+        second = rng.choice(search.closest(concept) if any_meet else outline.members(concept))
+        pair = np.array([search.filled(outline.cells[each], concept) for each in (first, second)])
+        pair[:, outline.schema.identifying] = np.nan
+        cells = _crossed(outline, pair[0], pair[1], rng)
+        repeat = any(np.array_equal(cells, each, equal_nan=True) for each in pair)
+        repeats = repeats + 1 if repeat else 0
+        if not 0 < repeats < _TRIES:
+            yield cells, concept, np.array(list(dict.fromkeys([first, second])))
+
+
+def _crossed(outline: Outline, one: Floats, other: Floats, rng: np.random.Generator) -> Floats:
+    """Numbers all go the same share of the way from one example to the other. Levels come from
+    either, but only so that every two of them have been seen together.
+    """
+    share, cells, crossed = rng.random() / 2, one.copy(), one.copy()
+    levels = []
+    for place, each in enumerate(outline.schema.properties):
+        if each.kind == "continuous" and one[place] != other[place]:
+            between = each.rounded(one[place] + share * (other[place] - one[place]))
+            cells[place] = crossed[place] = np.clip(between, *sorted((one[place], other[place])))
+        elif each.kind != "continuous" and not np.isnan(one[place]):
+            levels.append(place)
+            crossed[place] = other[place] if rng.random() < share else one[place]
+    if (crossed[levels] == one[levels]).all():
+        return cells
+    hits = (outline.cells[:, levels] == crossed[levels]).astype(np.float32)
+    return crossed if (hits.T @ hits).all() else cells
 
 
 METHODS: dict[str, Callable[[_Search], Iterator[_Draft]]] = {
@@ -183,7 +193,7 @@ def synthesize(
     search = _Search(outline, requirements, rng or np.random.default_rng(0))
     compared = [each.name for each in outline.schema.properties if not each.identifies]
     found: dict[tuple[Any, ...], Candidate] = {}
-    tries = None if method == "case" else _TRIES * min(n, len(outline.examples)) + n + 100
+    tries = _TRIES * min(n, len(outline.examples)) + n + 100
     for cells, concept, examples in islice(METHODS[method](search), tries):
         candidate = Candidate(outline.schema.values(cells))
         changed = [each for each in requirements if not each.holds(cells[each.place])]

@@ -13,6 +13,7 @@ from peira.concepts.score import MIN_SIZE, Score
 from peira.errors import PeiraError
 from peira.space import Floats, Ints, fingerprints
 
+NEVER = 2**62
 _CHUNK = 2**18  # cells encoded at once
 _VIEWS = ("order", "outline", "index")  # these hold until the tree changes
 
@@ -28,11 +29,18 @@ class Taxonomy:
         self.plant()
 
     @classmethod
+    def ready(cls, schema: Schema, score: Score, cells: Floats) -> Self:
+        """A hierarchy on fixed scales that has these examples at hand, for `relearn` to pick."""
+        taxonomy = cls(schema, score)
+        taxonomy.store(cells)
+        taxonomy.encode(0)
+        taxonomy.review_at = NEVER
+        return taxonomy
+
+    @classmethod
     def restored(cls, outline: Outline) -> Self:
         """The hierarchy that an outline was taken from, ready to go on learning."""
-        taxonomy = cls(outline.schema, outline.score)
-        taxonomy.store(outline.cells.copy())
-        taxonomy.encode(0)
+        taxonomy = cls.ready(outline.schema, outline.score, outline.cells.copy())
         taxonomy.review_at = outline.review_at
         arrays.link(taxonomy.tree, outline.parents, outline.leaves)
         taxonomy.tree.applied[:] = outline.applied
@@ -103,13 +111,14 @@ class Taxonomy:
 
     def learn(self, cells: Floats) -> None:
         """Learn these rows in order, and keep the array. An empty row only takes a number."""
-        first, surprised = self.seen, self.schema.surprised_by(cells)
+        first, surprised = self.seen, self.review_at < NEVER and self.schema.surprised_by(cells)
         self.store(cells)
         if surprised or self.seen >= self.review_at:
-            if self.schema.review(self.cells, insist=surprised or not self.size):
+            held = np.vstack([self.cells[self.learned], cells]) if first else cells
+            if self.schema.review(held, insist=surprised or not self.size):
                 first = 0
                 self.plant()
-            self.review_at = self.seen + self.size + (self.seen - first)
+            self.review_at = self.seen + len(held)
         self.encode(first)
         filled = ~np.isnan(self.cells[first:]).all(axis=1)
         self.relearn(first + np.flatnonzero(filled))
@@ -141,6 +150,13 @@ class Taxonomy:
 
     def forget(self, examples: Ints) -> None:
         """Take these examples out of every concept, and erase them."""
+        held = (examples >= 0) & (examples < self.seen)
+        held[held] = self.tree.leaves[examples[held]] != NONE
+        if not held.all():
+            raise PeiraError(
+                f"The hierarchy does not hold example {examples[~held][0]}. "
+                "Examples are numbered from 0, and each can be forgotten once."
+            )
         self.relearn(examples, again=False)
         self._cells[examples] = np.nan
 
