@@ -1,6 +1,6 @@
 """`peira explain`, `inspect`, `propose` and `report`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 

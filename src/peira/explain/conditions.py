@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -14,6 +14,7 @@ _CUTS = 48  # thresholds tried on each factor
 _MOST_FACTORS = 4
 _MOST_NAMED = 5  # levels that one condition may list
 _PRICE = 0.94  # each bound must earn its place: it keeps this share of the box's merit
+_LEVEL_PRICE = 0.985  # and so must each level that is named after the first
 _STRICTNESS = (1, 2, 3, 5)  # powers of precision in the merit, tightened in turn
 
 
@@ -47,6 +48,8 @@ class Condition:
             others = len(words) - len(self.levels)
             negated = 0 < others < len(self.levels)
             named = [word for i, word in enumerate(words) if (i in self.levels) != negated]
+            if negated and others > 1:
+                return f"{self.name} is none of {', '.join(named)}"
             return f"{self.name} is {'not ' * negated}{listing(named, 'or')}"
         first, *rest = words[int(max(self.low, 0)) : int(min(self.high, len(words)))]
         if not rest:
@@ -59,7 +62,8 @@ class Condition:
 
     def _interval(self, factor: Range) -> str:
         sign, high = "<", self.high
-        if factor.step is not None and high < math.inf:
+        roundish = factor.step is not None and high % (100 * factor.step) == 0  # not "≤ 3799"
+        if factor.step is not None and high < math.inf and not roundish:
             sign, high = "≤", float(factor.settable(np.array(high - factor.step)))
         if high in (self.low, factor.low) and sign == "≤":
             text = f"{self.name} = {setting(high)}"
@@ -81,6 +85,14 @@ def inside(space: Space, conditions: Sequence[Condition], points: Points) -> Mas
     return met
 
 
+def as_seen(factor: Factor, codes: Floats) -> Factor:
+    """The factor, with a step of 1 if it has none and yet its values are whole, as in a pool."""
+    if isinstance(factor, Range) and factor.step is None and 1 <= factor.high - factor.low < 1e5:
+        whole = factor.low % 1 == 0 and not np.nan_to_num(codes % 1).any()
+        return replace(factor, step=1) if whole else factor
+    return factor
+
+
 def round_to(values: Floats, spacing: Floats) -> Floats:
     """Each value as a multiple of 1, 2 or 5 times a power of ten, about `spacing` in size."""
     decade = 10 ** np.floor(np.log10(1.3 * spacing))
@@ -99,7 +111,10 @@ class BoxSearch:
 
     def __init__(self, space: Space, points: Points, chance: Floats) -> None:
         self._space, self._chance, self._base = space, chance, float(chance.mean())
-        self._factors = list(space.factors.items())
+        self._factors = [
+            (name, as_seen(factor, codes))
+            for (name, factor), codes in zip(space.factors.items(), points.T, strict=True)
+        ]
         likeliest = np.flatnonzero(chance > chance.max() / 2)[:1000]
         guide = np.vstack([points[:1000], points[likeliest]])  # fine cuts where the target lies
         self._cuts = [_cuts(factor, guide[:, i]) for i, (_, factor) in enumerate(self._factors)]
@@ -174,7 +189,8 @@ class BoxSearch:
             return 0.0, frozenset()
         kept = np.arange(1, len(order))
         merits = self._merit(np.cumsum(held[order])[:-1], np.cumsum(counts[order])[:-1], power)
-        merits *= _PRICE * (np.minimum(kept, len(order) - kept) <= _MOST_NAMED)
+        named = np.minimum(kept, len(order) - kept)
+        merits *= _PRICE * _LEVEL_PRICE ** (named - 1) * (named <= _MOST_NAMED)
         size = kept[np.argmax(merits)]
         if size <= len(order) - size:
             return float(merits.max()), frozenset(order[:size].tolist())
@@ -187,7 +203,10 @@ class BoxSearch:
 
 
 def _price(condition: Condition) -> float:
-    return _PRICE ** max(1, math.isfinite(condition.low) + math.isfinite(condition.high))
+    if condition.levels is None:
+        return _PRICE ** (math.isfinite(condition.low) + math.isfinite(condition.high))
+    named = min(len(condition.levels), (condition.factor.count or 0) - len(condition.levels))
+    return _PRICE * _LEVEL_PRICE ** (named - 1)
 
 
 def _cuts(factor: Factor, guide: Floats) -> Floats:

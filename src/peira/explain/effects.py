@@ -14,8 +14,8 @@ from peira.space import Floats, Ints
 _CURVES = 16  # in all
 _MOST_SUBJECTS = 8
 _MOST_FOR_ONE = 4
-_BINS = 16
-_FEWEST_IN_BIN = 12
+_STRETCHES = 16
+_FEWEST_ROWS = 20
 
 
 @dataclass(frozen=True)
@@ -63,14 +63,14 @@ def _effect(survey: Survey, name: str, subject: str, factor: str, values: Floats
 
 
 def _groups(survey: Survey, index: int, unit: Floats) -> list[Ints]:
-    """The rows at each level or in each stretch of the factor, in order."""
+    """The rows at each level, or in each of some overlapping stretches of the factor, in order."""
     count = list(survey.space.factors.values())[index].count
-    bins = _BINS * (6 if len(survey.space.factors) == 1 else 1)
-    discrete = survey.space.nominal[index] or (count is not None and count <= bins)
-    keys = unit if discrete else np.clip(unit * bins, 0, bins - 1).astype(np.int64)
-    distinct, sizes = np.unique(keys, return_counts=True)
-    common = np.argsort(-sizes, kind="stable")[
-        : MOST_LEVELS if survey.space.nominal[index] else None
-    ]
-    fewest = 1 if discrete else min(_FEWEST_IN_BIN, len(unit) // 100)
-    return [np.flatnonzero(keys == distinct[i]) for i in np.sort(common) if sizes[i] >= fewest]
+    stretches = _STRETCHES * (6 if len(survey.space.factors) == 1 else 1)
+    if survey.space.nominal[index] or (count is not None and count <= stretches):
+        levels, sizes = np.unique(unit, return_counts=True)
+        most = MOST_LEVELS if survey.space.nominal[index] else None
+        commonest = levels[np.argsort(-sizes, kind="stable")[:most]]
+        return [np.flatnonzero(unit == level) for level in np.sort(commonest)]
+    centres = np.linspace(0, 1, stretches + 1)
+    groups = [np.flatnonzero(np.abs(unit - centre) < 1 / stretches) for centre in centres]
+    return [rows for rows in groups if len(rows) > min(_FEWEST_ROWS, len(unit) // 100)]

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from peira.explain.conditions import Condition, round_to
+from peira.explain.conditions import Condition, as_seen, round_to
 from peira.explain.importance import Importance
 from peira.explain.likeness import most_typical
 from peira.explain.survey import Survey
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _MEMBERS = (10, 800)
 _MOST_PROPERTIES = 8
 _MOST_MARKS = 3
+_MOST_NAMED = 10  # values of an example that are printed; those that matter then come first
 _DEPTH = 3
 _LEAST_SHARE = 0.03
 _TELLING = 0.72  # a mark is worth naming when no more than this share of the parent has it
@@ -54,7 +55,8 @@ class Families(Printed, list[Family]):
     def lines(self) -> list[str]:
         lines = []
         for family in self:
-            example = ", ".join(f"{name} {brief(value)}" for name, value in family.typical.items())
+            values = [f"{name} {brief(value)}" for name, value in family.typical.items()]
+            example = ", ".join(values[:_MOST_NAMED]) + ", …" * (len(values) > _MOST_NAMED)
             lines += [repr(family), f"      for example {example}"]
         return lines
 
@@ -78,9 +80,12 @@ def families(survey: Survey, importance: Importance) -> Families:
         return Families(note="Too few designs are predicted to pass for families to be told.")
     space, prediction = survey.space, survey.model.predict(points)
     columns = dict(zip(space.factors, points.T, strict=True))
-    deciding = importance.verdict.active if importance.verdict else importance.ranking
+    deciding = importance.ranking
+    if (shares := importance.verdict) is not None:
+        deciding = [name for name in shares.active if 4 * shares[name] > max(shares.values())]
     properties = {
-        name: (space.factors[name], columns[name]) for name in deciding[:_MOST_PROPERTIES]
+        name: (as_seen(space.factors[name], columns[name]), columns[name])
+        for name in deciding[:_MOST_PROPERTIES]
     }
     if not properties:
         return Families(note=survey.caveat or "No factor is seen to matter, so all are alike.")
@@ -153,12 +158,13 @@ def _bulk(name: str, factor: Factor, own: Floats, parent: Floats) -> Condition |
             else None
         )
     ends = np.quantile(own, [0.05, 0.95], method="nearest")
-    if factor.count is not None:
-        low, high = ends[0], ends[1] + (getattr(factor, "step", None) or 1)
-    else:
+    step = 1 if isinstance(factor, Levels) else factor.step or 0
+    low, high = ends[0], ends[1] + step
+    if isinstance(factor, Range) and (not step or np.ptp(ends) > 100 * step):
         width = np.full(2, np.ptp(ends) or np.ptp(parent) / 100 or 1.0)
-        spacing = (np.minimum(width, ends) if getattr(factor, "log", False) else width) / 15
-        low, high = round_to(ends + np.array([-1, 1]) * spacing, spacing)
+        spacing = (np.minimum(width, ends) if factor.log else width) / 15
+        rounded = round_to(ends + np.array([-1, 1]) * spacing, spacing)
+        low, high = factor.settable(rounded) if step else rounded
     low = low if np.mean(parent < low) > 0.1 else -math.inf
     high = high if np.mean(parent >= high) > 0.1 else math.inf
     bounded = math.isfinite(low) or math.isfinite(high)
@@ -171,8 +177,10 @@ def _typical(members: _Members, rows: Ints) -> dict[str, Any]:
     rows = rows[chance >= min(0.95, np.median(chance))]
     weights = np.array([name in members.properties for name in space.factors], dtype=float)
     row = rows[most_typical(space, members.points[rows], weights)]
-    design = space.decode(members.points[row])
+    design = space.decode(space.rounded(members.points[[row]], 3)[0])
     design |= {name: float(each.mean[row]) for name, each in prediction.numbers.items()}
     for name, label in prediction.labels.items():
         design[name] = label.classes[np.argmax(label.probabilities[row])]
-    return design
+    if len(design) <= _MOST_NAMED:
+        return design
+    return {name: design[name] for name in (*members.properties, *space.responses)} | design

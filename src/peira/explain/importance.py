@@ -14,12 +14,19 @@ from peira.explain.survey import VERDICT, Survey, quantities
 from peira.explain.wording import Printed, aligned, listing, percent, setting
 from peira.space import Floats, Ints, Mask, Value
 
-Direction: TypeAlias = Literal["up", "down", "mixed", "idle"]
+Direction: TypeAlias = Literal["up", "down", "mixed", "none", "idle"]  # classes have none
 
 _IDLE = 0.005  # a smaller total index is within what a model makes up from nothing
 _ONE_WAY = 0.8  # nine tenths of the change goes the same way
 _PAIRS = (200, 3_000)  # for each factor
 _NAMED_IDLE = 8
+_TRENDS = {
+    "up": "raises it",
+    "down": "lowers it",
+    "mixed": "acts both ways",
+    "none": "changes the class",
+    "idle": "idle",
+}
 
 
 @dataclass(frozen=True, repr=False)
@@ -50,8 +57,7 @@ class Influence(Printed, Mapping[str, float]):
         """The factor's direction in words."""
         if factor in self.highest_at:
             return f"highest at {setting(self.highest_at[factor])}"
-        words = {"up": "raises it", "down": "lowers it", "mixed": "acts both ways", "idle": "idle"}
-        return words[self.direction[factor]]
+        return _TRENDS[self.direction[factor]]
 
     def lines(self) -> list[str]:
         rows = [(name, percent(self[name]).rjust(4), self.trend(name)) for name in self.active]
@@ -179,11 +185,13 @@ def _influence(
     order = np.argsort(-totals, kind="stable")
     for index in order:
         key, factor = factors[index]
-        if totals[index] < _IDLE:
+        if totals[index] < min(_IDLE, 0.2 / len(factors)):
             direction[key] = "idle"
+        elif values.shape[1] > 1:
+            direction[key] = "none"
         elif space.nominal[index] or abs(slopes[index]) < _ONE_WAY:
             direction[key] = "mixed"
-            if space.nominal[index] and values.shape[1] == 1:
+            if space.nominal[index]:
                 highest_at[key] = factor.decode(_best_level(survey.points[:, index], values[:, 0]))
         else:
             direction[key] = "up" if slopes[index] > 0 else "down"

@@ -50,8 +50,8 @@ class Neighbour:
 
     run: int
     distance: float  # on factors scaled to 1
-    outcome: str  # "passed", "failed on stress", "no result", or without limits what it gave
-    differences: Mapping[str, Value | None]  # its values where they differ, the furthest first
+    outcome: str  # "passes", "fails on stress", "no result", or without limits what it gave
+    differences: Mapping[str, Value | None]  # its values where they differ, rounded, furthest first
 
 
 @dataclass(frozen=True, repr=False)
@@ -122,8 +122,9 @@ def _nearest(survey: Survey, point: Points, run_ids: Sequence[int]) -> list[Neig
     found = []
     for row in np.argsort(away, kind="stable")[:_NEIGHBOURS].tolist():
         values = space.decode(evidence.points[row])
+        rough = space.decode(space.rounded(evidence.points[[row]], 2)[0])
         order = [names[index] for index in np.argsort(-np.abs(unit[row] - origin), kind="stable")]
-        differences = {name: values[name] for name in order if values[name] != own[name]}
+        differences = {name: rough[name] for name in order if values[name] != own[name]}
         found.append(Neighbour(run_ids[row], float(away[row]), _outcome(survey, row), differences))
     return found
 
@@ -138,7 +139,7 @@ def _outcome(survey: Survey, row: int) -> str:
         return ", ".join(f"{name} {brief(value)}" for name, value in {**results, **labels}.items())
     broken = [name for name, x in results.items() if not space.numbers[name].passes(np.array(x))]
     broken += [name for name, label in labels.items() if not space.labels[name].accepts(label)]
-    return f"failed on {', '.join(broken)}" if broken else "passed"
+    return f"fails on {', '.join(broken)}" if broken else "passes"
 
 
 def _out_of_bounds(space: Space, point: Points) -> list[str]:

@@ -59,6 +59,7 @@ class Map:
     y: str | None  # None when only one factor can be drawn
     layers: Layers
     excluded: Floats  # a finer square grid: 1 where a constraint is broken
+    unsolved: Floats  # above zero where the solver fails, unless the layers show that
     runs: Floats  # the positions of the runs nearest to the slice
     near: Floats  # from 1 for a run on the slice to 0 for one far from it
     marks: Sequence[str]  # what became of each: "passed", "failed", "no result", a class or ""
@@ -121,6 +122,7 @@ def _map(
         y,
         draw(survey, prediction, subject),
         excluded.reshape(side, side) * 1.0,
+        unsolved=prediction.p_failure * (space.goal != "verdict") - 0.5,
         runs=np.column_stack([unit[shown][:, axes], scatter])[:, :2],
         near=np.exp(-((away[shown] / _NEAR) ** 2)),
         marks=_marks(survey, subject)[shown].tolist(),

@@ -69,7 +69,7 @@ class Proposals(Printed, list[dict[str, Any]]):
     def lines(self) -> list[str]:
         names = [name for name in (self[0] if self else ()) if not str(name).endswith("_std")]
         rows = [[brief(design.get(name), 6) for name in names] for design in self]
-        return aligned([list(map(str, names)), *rows])
+        return aligned([list(map(str, names)), *rows]) if rows else []
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import numpy as np
 from peira.explain.conditions import BoxSearch, Condition, inside, round_to
 from peira.explain.margins import margins
 from peira.explain.survey import Survey
-from peira.explain.wording import Printed, percent, setting
+from peira.explain.wording import Printed, chance, percent, setting
 from peira.models.protocol import Prediction
 from peira.space import Floats
 
@@ -44,7 +44,7 @@ class Rule:
     def __repr__(self) -> str:
         cause = f", mostly on {self.cause}" if self.cause else ""
         return (
-            f"{self.text}  (precision {percent(self.precision)}, "
+            f"{self.text}  (precision {chance(self.precision)}, "
             f"coverage {percent(self.coverage)}{cause})"
         )
 
@@ -120,16 +120,16 @@ def _chance_beyond(name: str, level: float, side: int, seen: Prediction) -> Floa
 
 def _cover(survey: Survey, outcome: _Outcome) -> list[Rule]:
     """Find the best box, set its points aside, and look again."""
-    chance = outcome.chance(survey.prediction)
-    if not 0 < chance.mean() < 1:
+    chances = outcome.chance(survey.prediction)
+    if not 0 < chances.mean() < 1:
         return []
-    search = BoxSearch(survey.space, survey.points, chance)
-    left = np.ones(len(chance), dtype=bool)
+    search = BoxSearch(survey.space, survey.points, chances)
+    left = np.ones(len(chances), dtype=bool)
     found: list[Rule] = []
     while len(found) < outcome.most_rules and (conditions := search.best(left)):
         met = inside(survey.space, conditions, survey.points)
-        rule = _measured(survey, outcome, tuple(conditions), float(chance.mean()))
-        if found and chance[met & left].sum() < _LEAST_NEW * chance.sum():
+        rule = _measured(survey, outcome, tuple(conditions), float(chances.mean()))
+        if found and chances[met & left].sum() < _LEAST_NEW * chances.sum():
             break
         if rule is None or rule.precision < (_LEAST_PRECISION if found else 0.5):
             break

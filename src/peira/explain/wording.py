@@ -11,7 +11,7 @@ def number(value: float, digits: int = 4) -> str:
     """About `digits` digits, and no exponent until the zeros become hard to count."""
     if not math.isfinite(value):
         return "–"
-    if value and not 1e-4 <= abs(value) < 1e9:
+    if value and not 1e-4 <= abs(value) < 10 ** max(9, digits):
         mantissa, exponent = f"{value:.{digits - 1}e}".split("e")
         return f"{float(mantissa):.{digits}g}e{int(exponent)}"
     return f"{value:.0f}" if abs(value) >= 10**digits - 0.5 else f"{value + 0.0:.{digits}g}"
@@ -45,15 +45,17 @@ def chance(probability: float) -> str:
 
 
 def brief(value: Value | None, digits: int = 4) -> str:
-    """A value for reading at a glance."""
-    return number(value, digits) if isinstance(value, float) else setting(value)
+    """A value for reading at a glance. One that was set or typed keeps all its digits."""
+    if isinstance(value, float) and float(f"{value:.13g}") != value:
+        return number(value, digits)
+    return setting(value)
 
 
 def setting(value: Value | None, unit: str | None = None) -> str:
     """A factor's value in full, as it would be typed."""
     if value is None:
         return "–"
-    return with_unit(f"{value:.12g}" if isinstance(value, float) else as_text(value), unit)
+    return with_unit(f"{value:.13g}" if isinstance(value, float) else as_text(value), unit)
 
 
 def listing(items: Sequence[str], last: str = "and") -> str:

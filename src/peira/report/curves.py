@@ -63,7 +63,17 @@ def _draw_shares(axes: Axes, effect: Effect, positions: Floats, style: str) -> N
             axes.plot(positions, line, style, color=colour, markersize=4)
             peak = np.argmax(line)
             side = "left" if positions[peak] < 0.5 else "right"
-            axes.text(positions[peak], line[peak], shortened(name), ha=side, va="top", size=8)
+            plate = {"facecolor": "white", "edgecolor": colour, "boxstyle": "round,pad=0.15"}
+            if name:
+                axes.text(
+                    positions[peak],
+                    line[peak],
+                    shortened(name),
+                    ha=side,
+                    va="center",
+                    size=7,
+                    bbox=plate,
+                )
 
 
 def _extent(spread: Floats, response: Number) -> tuple[float, float, bool]:

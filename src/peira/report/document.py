@@ -1,5 +1,6 @@
 """The report: the answer first, then the evidence for it."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
@@ -22,6 +23,8 @@ _MOST_CELLS = 250_000  # in the table of runs
 _MOST_COLUMNS = 8  # in the table of importance
 _MOST_FACTORS = 20
 _MOST_LEVELS = 8
+# Whether more runs are needed, by the upper end of the error.
+_WITHOUT_TARGET = ((0.02, "Probably not"), (0.1, "For a finer map"), (math.inf, "Probably"))
 
 
 class Card(NamedTuple):
@@ -92,7 +95,9 @@ def _error_card(findings: Findings) -> Card:
         "surface": "RMSE, as a share of the standard deviation",
     }[goal]
     span = f"90% interval {percent(found.low)} to {percent(found.high)}"
-    return Card("Error", percent(found.error), f"{meaning}; {'exact' if found.exact else span}")
+    if found.exact or percent(found.low) == percent(found.high):
+        span = "exactly" if found.exact else "at both ends of its 90% interval"
+    return Card("Error", percent(found.error), f"{meaning} ({span})")
 
 
 def _runs_card(findings: Findings) -> Card:
@@ -105,11 +110,11 @@ def _advice(found: Assessment) -> tuple[str, str]:
     if found.exact:
         return "No", "Every design has been run."
     if found.target is None:
-        enough = f"No, if {percent(found.high)} will do"
-        if found.runs_needed is None:
-            return enough, "No target is set. At this pace, more runs would help little."
-        more = counted(found.runs_needed, "more run")
-        return enough, f"No target is set. Roughly {more} would halve the error."
+        answer = next(words for bound, words in _WITHOUT_TARGET if found.high <= bound)
+        gain = "At this pace, more runs would help little."
+        if found.runs_needed is not None:
+            gain = f"Roughly {counted(found.runs_needed, 'more run')} would halve the error."
+        return answer, f"No target is set. {gain}"
     target = f"{number(100 * found.target)}%"
     if found.on_target:
         return "No", f"The error is shown to be under the target of {target}."

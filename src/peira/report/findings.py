@@ -31,7 +31,7 @@ class RunRow:
     """One run, as the table of runs shows it."""
 
     id: int
-    outcome: str  # "passed", "failed", "done", "no result", "pending" or "abandoned"
+    outcome: str  # "passes", "fails", "done", "no result", "pending" or "abandoned"
     values: Mapping[str, Value | None]  # the factors and the responses
     note: str
     cause: str | None  # why there is no result

@@ -11,6 +11,7 @@ from matplotlib.colors import to_rgba
 from scipy.ndimage import distance_transform_cdt
 
 from peira.explain.maps import Layers, Map
+from peira.explain.margins import SOLVER
 from peira.report import palette
 from peira.report.canvas import Chart, chart, factor_axis, shortened
 from peira.space import Floats, Space
@@ -33,6 +34,7 @@ def map_chart(space: Space, found: Map) -> Chart:
     _fill(axes, *layers.doubt, colors=[(1, 1, 1, 0.6)], hatches=["/////"])
     if space.goal == "verdict" and (depth := layers.zones[-1].depth).min() < 0 < depth.max():
         axes.contour(*_gridded(depth), [0], colors=palette.INK, linewidths=0.9)
+    _fill(axes, found.unsolved, 0, np.inf, colors=[palette.PANEL])
     _fill(axes, found.excluded.ravel(), 0.5, np.inf, colors=[palette.LINE], zorder=2.1)
     _draw_runs(axes, found, _markers(space, layers))
     _caption(axes, found)
@@ -94,17 +96,23 @@ def _caption(axes: Axes, found: Map) -> None:
     """Name each large region at its innermost point."""
     side = math.isqrt(len(found.layers.regions))
     nearest = np.linspace(0, len(found.excluded) - 1, side).round().astype(int)
-    names = [*found.layers.captions, "not allowed"]
-    regions = found.layers.regions.reshape(side, side)
+    names = [*found.layers.captions, SOLVER, "not allowed"]
+    regions = np.where(found.unsolved > 0, len(names) - 2, found.layers.regions).reshape(side, side)
     regions = np.where(found.excluded[np.ix_(nearest, nearest)] > 0, len(names) - 1, regions)
-    for code in np.flatnonzero(np.bincount(regions.ravel()) >= _CAPTIONED * regions.size):
+    sizes = np.bincount(regions.ravel()) / regions.size
+    placed: list[tuple[float, float, float]] = []
+    for code in np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes >= _CAPTIONED)]:
         depth = distance_transform_cdt(np.pad(regions == code, 1))[1:-1, 1:-1]
         deepest = np.argwhere(depth == depth.max())
         y, x = deepest[len(deepest) // 2] / (side - 1)
         text = shortened(names[code], 18)
         edge = 0.014 * len(text)
+        x, y = np.clip(x, edge, 1 - edge), np.clip(y, 0.04, 0.96)
+        if any(abs(x - u) < edge + reach and abs(y - v) < 0.08 for u, v, reach in placed):
+            continue
+        placed.append((x, y, edge))
         axes.text(
-            np.clip(x, edge, 1 - edge),
+            x,
             y,
             text,
             ha="center",

@@ -23,14 +23,6 @@ from peira.study.settings import Settings
 from peira.study.status import status_of
 
 
-def figures(planner: Planner, status: object) -> dict[str, Chart]:
-    return figures_of(planner, None)
-
-
-def write(planner: Planner, status: object, path: Path, settings: Settings) -> Path:
-    return write_report(planner, settings, path)
-
-
 def figures_of(planner: Planner, target: float | None) -> dict[str, Chart]:
     """The report's figures by name."""
     return drawing.figures(_results(planner, survey_of(planner), target))
@@ -83,7 +75,7 @@ def _rows(planner: Planner, survey: Survey, runs: Sequence[Run]) -> list[RunRow]
         passed = survey.evidence.passed(survey.space)
         for run, passes in zip(planner.finished(runs), passed, strict=True):
             if run.state == "done":
-                outcomes[run.id] = "passed" if passes else "failed"
+                outcomes[run.id] = "passes" if passes else "fails"
     return [
         RunRow(
             run.id,

@@ -26,10 +26,11 @@ def _split(space: Space, pairs: Sequence[str]) -> Iterator[tuple[str, str]]:
         readings = [(pair[:i].strip(), pair[i + 1 :]) for i, c in enumerate(pair) if c == "="]
         if not readings:
             raise PeiraError(f"{pair!r} has no value. Write NAME=VALUE, without spaces.")
-        for typed, text in readings:
-            if name := names.get(typed) or names.get(typed.casefold()):
-                break
-        else:
+        known = [
+            (names.get(typed) or names.get(typed.casefold()), text) for typed, text in readings
+        ]
+        name, text = next((each for each in known if each[0]), (None, ""))
+        if name is None:
             typed = readings[0][0]
             if typed.endswith(("<", ">")):
                 raise PeiraError(f"Cannot read {pair!r}. Write a range as NAME=LOW..HIGH.")
