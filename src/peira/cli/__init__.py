@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from typing import Literal
 
 from cyclopts import App, CycloptsError, Parameter
 
@@ -47,7 +48,12 @@ def _app() -> App:
     )
     for place, (name, (target, summary)) in enumerate(_COMMANDS.items()):
         app.command(f"peira.cli.{target}", name=name, help=summary, sort_key=place)
-    app.register_install_completion_command()
+
+    @app.command(sort_key=len(_COMMANDS))
+    def completion(shell: Literal["bash", "zsh", "fish"], /) -> None:
+        """Print a script that completes commands and options in a shell."""
+        print(app.generate_completion(shell=shell))
+
     return app
 
 

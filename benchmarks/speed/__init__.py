@@ -1,0 +1,1 @@
+"""Every command and public method, cold and warm, on small and large inputs."""
