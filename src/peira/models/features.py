@@ -4,6 +4,7 @@ The columns depend on the space alone, never on the runs, so saved weights keep 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 from weakref import WeakKeyDictionary
 
@@ -83,7 +84,7 @@ class Features:
                 gappy.append(index)
         return cls(tuple(filter(None, axes)), tuple(filter(None, tables)), tuple(gappy))
 
-    @property
+    @cached_property
     def factors(self) -> Ints:
         """For each column, the index of the factor it comes from. There is always a column."""
         owners = [axis.factor for axis in self.axes]

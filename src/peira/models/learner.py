@@ -4,13 +4,16 @@ Each response gets its own fit, and so does the simulator's failing.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import NamedTuple, Protocol, runtime_checkable
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Protocol, Self, runtime_checkable
 
 import numpy as np
+from numpy.typing import NDArray
 
 from peira.models.protocol import LabelForecast, Memory, NumberForecast, Prediction
-from peira.space import Evidence, Floats, Ints, Label, Number, Points, Space, Value
+from peira.space import Evidence, Floats, Ints, Label, Mask, Number, Points, Space, Value
+
+FAILURE = ""  # stands among the responses for the simulator's failing
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,21 @@ class Training:
     weights: Floats  # above 0 and at most 1
     memory: Memory  # from the last fit of the same response; empty at first
     rng: np.random.Generator
+
+    def subset(self, rows: Mask | Ints | slice) -> Self:
+        """The same, for some of the runs."""
+        return replace(self, points=self.points[rows], weights=self.weights[rows])
+
+
+def filed(parts: Mapping[str, Memory]) -> dict[str, NDArray[Any]]:
+    """Several memories as one, each under its name."""
+    return {f"{name}|{key}": entry for name, part in parts.items() for key, entry in part.items()}
+
+
+def found_under(name: str, memory: Memory) -> dict[str, NDArray[Any]]:
+    """The part that was filed under a name."""
+    prefix = f"{name}|"
+    return {k.removeprefix(prefix): entry for k, entry in memory.items() if k.startswith(prefix)}
 
 
 class NumberFit(Protocol):
@@ -54,7 +72,7 @@ class Outlook(NamedTuple):
 class Foresighted(Protocol):
     """A fit that knows what more runs would teach it. Strategies use that where it is offered."""
 
-    def outlook(self, points: Points) -> Outlook: ...
+    def outlook(self, points: Points) -> Outlook | None: ...
 
 
 class Learner(Protocol):
@@ -107,7 +125,7 @@ class _FlatLabel:
 class ResponseFits:
     """The fitted model: a fit for each response, and one for failure once a run has failed."""
 
-    name: str
+    learner: str
     space: Space
     classes: Mapping[str, tuple[Value, ...]]
     numbers: Mapping[str, NumberFit]
@@ -115,11 +133,23 @@ class ResponseFits:
     failure: LabelFit | None  # class 1 is failure
 
     @property
+    def name(self) -> str:
+        """The learner's name. A fit may have one of its own, as a blend does."""
+        names = {key or "failure": getattr(fit, "name", None) for key, fit in self.fits.items()}
+        named = {key: name for key, name in names.items() if name}
+        if len(set(named.values())) > 1:
+            return "; ".join(f"{name} for {key}" for key, name in named.items())
+        return next(iter(named.values()), self.learner)
+
+    @property
+    def fits(self) -> dict[str, NumberFit | LabelFit]:
+        """Every fit by the name of its response."""
+        failure = {} if self.failure is None else {FAILURE: self.failure}
+        return {**self.numbers, **self.labels, **failure}
+
+    @property
     def memory(self) -> Memory:
-        fits: dict[str, NumberFit | LabelFit] = {**self.numbers, **self.labels}
-        if self.failure is not None:
-            fits[""] = self.failure
-        return {f"{name}|{k}": v for name, fit in fits.items() for k, v in fit.memory.items()}
+        return filed({name: fit.memory for name, fit in self.fits.items()})
 
     def predict(self, points: Points) -> Prediction:
         labels = {
@@ -147,9 +177,7 @@ class PerResponse:
         done = current.subset(~current.failed)
 
         def training(runs: Evidence, name: str) -> Training:
-            prefix = f"{name}|"
-            own = {k.removeprefix(prefix): v for k, v in memory.items() if k.startswith(prefix)}
-            return Training(space, runs.points, runs.weights, own, rng)
+            return Training(space, runs.points, runs.weights, found_under(name, memory), rng)
 
         numbers = {
             name: self._fit_number(training(done, name), done.numbers[name], response)
@@ -161,7 +189,9 @@ class PerResponse:
         }
         failure = None
         if current.failed.any():
-            failure = self._fit_label(training(current, ""), current.failed.astype(np.int64), 2)
+            failure = self._fit_label(
+                training(current, FAILURE), current.failed.astype(np.int64), 2
+            )
         return ResponseFits(self.learner.name, space, evidence.classes, numbers, labels, failure)
 
     def _fit_number(self, training: Training, values: Floats, response: Number) -> NumberFit:

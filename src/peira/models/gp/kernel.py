@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from peira.models.features import Features
-from peira.space import Floats, Ints, Points
+from peira.space import Floats, Ints, Mask, Points
 
 _CONSTANT = 2.0
 _JITTER = 1e-11  # of the prior variance: keeps the covariance positive definite
@@ -27,7 +27,7 @@ class Inputs(NamedTuple):
     columns: Floats
     terms: Floats  # of the trend
 
-    def take(self, rows: Ints | slice) -> "Inputs":
+    def take(self, rows: Mask | slice) -> "Inputs":
         """Some of the points."""
         return Inputs(self.columns[rows], self.terms[rows])
 
@@ -39,7 +39,7 @@ class Basis:
     features: Features
     factors: int
 
-    @cached_property
+    @property
     def column_factors(self) -> Ints:
         """The factor behind each column."""
         return self.features.factors
@@ -57,7 +57,10 @@ class Basis:
         return np.concatenate([np.zeros_like(self.column_factors), bends])
 
     def __call__(self, points: Points) -> Inputs:
-        columns = self.features(points)
+        return self.expand(self.features(points))
+
+    def expand(self, columns: Floats) -> Inputs:
+        """The inputs for some rows of features."""
         position = np.clip(columns[:, : self._curved], -1, 1)
         series = [np.ones_like(position), position]
         for _ in range(self._degree - 1):
@@ -84,14 +87,19 @@ class Kernel:
     rough: float
     fineness: float  # how much shorter the rough part's length scales are, squared
     noise: float
+    ridges: Floats  # columns × further directions along which the surfaces vary
 
     @classmethod
     def of(cls, basis: Basis, theta: Floats) -> Self:
-        """From logs: every factor's relevance, trend and decay, then the last four fields."""
-        relevance, trend, decay = theta[:-4].reshape(3, -1)
+        """From the logs of every factor's relevance, trend and decay, the logs of the four
+        numbers from `smooth` to `noise`, and then the ridges, if any."""
+        end = 3 * basis.factors
+        relevance, trend, decay = theta[:end].reshape(3, -1)
+        smooth, rough, fineness, noise = np.exp(theta[end : end + 4]).tolist()
+        ridges = theta[end + 4 :].reshape(-1, len(basis.column_factors)).T
         stretch = np.exp(relevance / 2)[basis.column_factors]
         terms = np.exp(trend[basis.term_factors] + decay[basis.term_factors] * basis.term_bends)
-        return cls(basis, stretch, terms, *np.exp(theta[-4:]).tolist())
+        return cls(basis, stretch, terms, smooth, rough, fineness, noise, ridges)
 
     def variance(self, inputs: Inputs) -> Floats:
         """The prior variance at each point, without noise."""
@@ -112,14 +120,15 @@ class Kernel:
         The gradient is that of K with the noise on its diagonal.
         """
         covariance, half_squares, smooth, rough, fading = self._parts(inputs, inputs)
-        basis, scaled = self.basis, inputs.columns * self.stretch
+        basis = self.basis
 
         def gradient(weights: Floats) -> Floats:
             by_smooth, by_rough = weights * smooth, weights * fading
             smooth_part = by_smooth.sum()
             by_rough *= 3 * self.fineness
             slopes = np.add(by_smooth, by_rough, out=by_smooth)
-            columns = (scaled * (slopes @ scaled)).sum(axis=0) - slopes.sum(axis=0) @ scaled**2
+            pulls = slopes @ inputs.columns - slopes.sum(axis=0)[:, None] * inputs.columns
+            columns = (inputs.columns * pulls).sum(axis=0) * self.stretch**2
             terms = self.trend * (inputs.terms * (weights @ inputs.terms)).sum(axis=0)
             rest = (
                 smooth_part,
@@ -133,17 +142,27 @@ class Kernel:
                     np.bincount(basis.term_factors, terms, basis.factors),
                     np.bincount(basis.term_factors, terms * basis.term_bends, basis.factors),
                     rest,
+                    2 * ((inputs.columns @ self.ridges).T @ pulls).ravel(),
                 ]
             )
 
         return covariance, gradient
 
+    def _placed(self, inputs: Inputs) -> Floats:
+        """Rows of (position, half its squared length, 1), so one product gives the distances."""
+        width = len(self.stretch)
+        placed = np.ones((len(inputs.columns), width + self.ridges.shape[1] + 2))
+        placed[:, :width] = inputs.columns * self.stretch
+        placed[:, width:-2] = inputs.columns @ self.ridges
+        placed[:, -2] = np.einsum("ij,ij->i", placed[:, :-2], placed[:, :-2]) / 2
+        return placed
+
     def _parts(self, a: Inputs, b: Inputs) -> tuple[Floats, Floats, Floats, Floats, Floats]:
         """The covariance, half the squared distances, and the pieces its gradient reuses."""
-        left, right = a.columns * self.stretch, b.columns * self.stretch
-        half_squares = left @ -right.T
-        half_squares += (left**2).sum(axis=1)[:, None] / 2
-        half_squares += (right**2).sum(axis=1) / 2
+        left = self._placed(a)
+        right = left if b is a else self._placed(b)
+        right = np.concatenate([-right[:, :-2], right[:, :-3:-1]], axis=1)
+        half_squares = left @ right.T
         np.abs(half_squares, out=half_squares)  # rounding can leave a zero just below it
         smooth = np.subtract(np.log(self.smooth), half_squares)
         np.exp(smooth, out=smooth)

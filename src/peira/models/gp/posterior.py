@@ -9,6 +9,8 @@ from scipy.linalg import blas, lapack
 from peira.models.gp.kernel import Inputs, Kernel
 from peira.space import Floats, Points
 
+_MOST_SLOPES = 12
+_STEP = 0.02
 _BLOCK_CELLS = 2**15  # small enough to stay in the processor's cache
 
 
@@ -74,6 +76,17 @@ class Posterior:
         covariance *= scale
         covariance *= scale[:, None]
         return covariance
+
+    def slopes(self, points: Points) -> Floats:
+        """Points × columns: how the mean changes along the columns that matter most; else 0."""
+        kernel, basis = self.kernel, self.kernel.basis
+        columns = basis.features(points)
+        here = kernel.between(basis.expand(columns), self.inputs) @ self.coefficients
+        slopes, matter = np.zeros_like(columns), kernel.stretch**2 + kernel.trend[: len(columns.T)]
+        for column in np.argsort(-matter)[:_MOST_SLOPES]:
+            moved = basis.expand(columns + _STEP * (np.arange(len(matter)) == column))
+            slopes[:, column] = kernel.between(moved, self.inputs) @ self.coefficients - here
+        return slopes / _STEP
 
     def _whiten(self, cross: Floats) -> Floats:
         return np.asarray(blas.dtrmm(1.0, self.root, cross.T, lower=True, overwrite_b=True))

@@ -1,85 +1,178 @@
-"""A Gaussian process for a number, on whichever scale suits the number best."""
+"""Gaussian processes for a number, on whichever scale suits the number best."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
 
 import numpy as np
-from scipy.special import logsumexp
+from scipy.special import gammaln
 
+from peira.models.gp.accounts import STEPS_A_ROUND, Guess, Runs
 from peira.models.gp.kernel import Basis, Inputs, Kernel
-from peira.models.gp.posterior import Posterior, inverse_root
+from peira.models.gp.posterior import Posterior, inverse_root, staleness
 from peira.models.gp.prior import Belief, Beliefs, Prior
 from peira.models.gp.warps import Warp, Warps
-from peira.space import Floats
+from peira.space import Floats, Ints, Mask, Points
 
-BELIEFS = Beliefs(
-    relevance=Belief(0.5, 1.5),
-    trend=Belief(-1.0, 2.0),
-    decay=Belief(-2.0, 1.0),
-    smooth=Belief(0.0, 2.0),
-    rough=Belief(-3.0, 4.0),
-    fineness=Belief(0.0, 1.0),
-    noise=Belief(-10.0, 5.0),
-    importance=1.5,
-    own=(1.0, 1.0, 0.7),
-)
+_FEWEST_RUNS = 3  # of a mode
+
+
+def tail(t: Floats) -> Floats:
+    """The chance of exceeding `t` by Student's law with four degrees of freedom.
+
+    Its heavy tails allow for hyperparameters that are estimated and not known.
+    """
+    t = np.clip(t, -1e30, 1e30)
+    root = np.sqrt(4 + t * t)
+    half = 2 / (root * (root + np.abs(t)))
+    beyond = half**2 * (3 - 2 * half)
+    return np.where(t > 0, beyond, 1 - beyond)
+
+
+class Mode(NamedTuple):
+    """One Gaussian process for a number."""
+
+    posterior: Posterior
+    warp: Warp
+    amplitude: float  # turns the kernel's standard deviations into those of the warped values
+    theta: Floats
+    choice: int  # which of the warps on offer it took
+    score: float
+
+    def moments(self, points: Points) -> tuple[Floats, Floats]:
+        """The mean and standard deviation on the warped scale."""
+        mean, variance = self.posterior.moments(points)
+        return mean, np.sqrt(variance) * self.amplitude
 
 
 @dataclass(frozen=True)
 class Regressor:
-    """One account of a number."""
+    """An account of a number: the largest of its modes, or the smallest."""
 
-    theta: Floats
-    score: float  # its log probability given the runs, up to a constant
-    posterior: Posterior
-    warp: Warp
-    amplitude: float  # turns the kernel's standard deviations into those of the warped values
-    surprises: Floats  # each run's error, in standard deviations, given the runs before it
+    guess: Guess  # its notes are the mode of each run
+    score: float
+    modes: Sequence[Mode]
+
+    @property
+    def posteriors(self) -> list[Posterior]:
+        return [mode.posterior for mode in self.modes]
 
 
 @dataclass(frozen=True)
 class Regression:
-    """The runs of a number, on one basis. The overall amplitude and the warp are summed out."""
+    """Some runs under one Gaussian process. The amplitude and the warp are summed out."""
 
     basis: Basis
     inputs: Inputs
-    warps: Warps
+    targets: Floats  # runs × warps
+    odds: Floats  # each warp's log prior and log Jacobian
     stale: Floats | float
 
-    def evidence(self, theta: Floats) -> tuple[float, Floats]:
+    def likelihood(self, theta: Floats) -> tuple[float, Floats]:
         """The log marginal likelihood and its gradient."""
         kernel = Kernel.of(self.basis, theta)
         covariance, gradient = kernel.with_gradient(self.inputs)
         root = inverse_root(covariance * self.stale, kernel.nugget)
-        whitened, variances, scores = self._by_warp(root)
-        shares = np.exp(scores - scores.max())
-        total = shares.sum()
+        whitened, variances, shares, score = self.by_warp(root)
         likely = shares > 1e-6
-        pulls = root.T @ (whitened[:, likely] * np.sqrt(shares / total / variances)[likely])
-        weights = pulls @ pulls.T - root.T @ root
-        return scores.max() + np.log(total), gradient(weights * self.stale) / 2
+        pulls = root.T @ (whitened[:, likely] * np.sqrt(shares / variances)[likely])
+        return score, gradient((pulls @ pulls.T - root.T @ root) * self.stale) / 2
 
-    def tuned(self, prior: Prior, theta: Floats, steps: int) -> Floats:
-        """Better hyperparameters."""
-        return prior.climb(self.evidence, theta, steps)
+    def by_warp(self, root: Floats) -> tuple[Floats, Floats, Floats, float]:
+        """Each warp's whitened targets, amplitude squared and probability; and the evidence."""
+        # The amplitude's prior is worth one run, which keeps a small mode from fitting too well.
+        whitened, freedom = root @ self.targets, len(root) + 1
+        squares = np.einsum("ij,ij->j", whitened, whitened) + 1
+        scores = self.odds - freedom / 2 * np.log(np.pi * squares)
+        shares = np.exp(scores - scores.max())
+        score = scores.max() + np.log(shares.sum()) + np.log(root.diagonal()).sum()
+        return whitened, squares / freedom, shares / shares.sum(), score + gammaln(freedom / 2)
 
-    def account(self, prior: Prior, theta: Floats) -> Regressor:
-        """The posterior under these hyperparameters, on the best warp."""
-        kernel = Kernel.of(self.basis, theta)
-        root = inverse_root(kernel.between(self.inputs, self.inputs) * self.stale, kernel.nugget)
-        whitened, variances, scores = self._by_warp(root)
-        best = np.argmax(scores)
-        amplitude = np.sqrt(variances[best])
-        return Regressor(
-            theta,
-            float(logsumexp(scores)) + prior.log_density(theta),
-            Posterior.of(kernel, self.inputs, root, self.warps.targets[:, best]),
-            Warp(*self.warps.table[best]),
-            amplitude,
-            whitened[:, best] / amplitude,
+
+@dataclass(frozen=True)
+class NumberRuns(Runs[Regressor]):
+    """The runs of a number."""
+
+    beliefs: ClassVar[Beliefs] = Beliefs(
+        relevance=Belief(0.5, 1.5),
+        trend=Belief(-2.5, 2.0),
+        decay=Belief(-2.8, 1.0),
+        smooth=Belief(0.0, 2.0),
+        rough=Belief(-2.0, 4.0),
+        fineness=Belief(0.0, 1.0),
+        noise=Belief(-10.0, 5.0),
+        importance=2.3,
+        own=(1.0, 1.0, 0.7),
+    )
+
+    warps: Warps
+
+    def telling(self, side: int) -> Ints:
+        return np.arange(len(self.points))
+
+    def notes_for(self, owners: Ints, modes: int) -> Floats:
+        return owners * 1.0
+
+    def explain(self, guess: Guess, steps: int) -> Regressor:
+        count = len(self.points)
+        if len(guess.thetas) == 1:
+            everything = np.ones(count, dtype=bool)
+            mode = self._mode(guess.basis, everything, self.prior(), guess.thetas[0], steps)
+            return Regressor(Guess(guess.basis, 1, mode.theta[None]), mode.score, [mode])
+        if len(known := guess.notes) < count:
+            owners = np.append(known, np.full(count - len(known), -1))
+            guess = self._round(guess._replace(notes=owners), 0)[1]
+        accounts = []
+        for length in [STEPS_A_ROUND] * (steps // STEPS_A_ROUND) or [0]:
+            account, guess = self._round(guess, length)
+            accounts.append(account)
+        return max(accounts, key=lambda account: account.score)
+
+    def _round(self, guess: Guess, steps: int) -> tuple[Regressor, Guess]:
+        """Fit each mode to its own runs. Then give each run to the mode that best foretells it."""
+        owned = guess.notes == np.arange(len(guess.thetas))[:, None]
+        alive = owned.sum(axis=1) >= min(_FEWEST_RUNS, owned.sum(axis=1).max())
+        owned, prior = owned[alive], self.prior(len(guess.thetas))
+        modes = [
+            self._mode(guess.basis, rows, prior, theta, steps)
+            for rows, theta in zip(owned, guess.thetas[alive], strict=True)
+        ]
+        foretold = [self._foretell(*pair, guess.side) for pair in zip(modes, owned, strict=True)]
+        claims, clear = np.swapaxes(foretold, 0, 1)
+        bids, placed = claims - clear, owned.any(axis=0)
+        score = sum(mode.score for mode in modes) + clear[~owned].sum()
+        score += bids.max(axis=0)[~placed].sum()
+        guess = guess._replace(thetas=np.array([mode.theta for mode in modes]))
+        owners = np.where(placed, owned.argmax(axis=0), bids.argmax(axis=0))
+        account = Regressor(guess._replace(notes=owners * 1.0), score, modes)
+        return account, guess._replace(notes=bids.argmax(axis=0) * 1.0)
+
+    def _mode(self, basis: int, rows: Mask, prior: Prior, theta: Floats, steps: int) -> Mode:
+        problem = Regression(
+            self.bases[basis],
+            self.inputs[basis].take(rows),
+            self.warps.targets[rows],
+            self.warps.log_prior + self.warps.log_slopes[rows].sum(axis=0),
+            staleness(self.weights[rows]),
         )
+        theta = prior.climb(problem.likelihood, theta, steps) if steps else theta
+        kernel = Kernel.of(problem.basis, theta)
+        covariance = kernel.between(problem.inputs, problem.inputs) * problem.stale
+        root = inverse_root(covariance, kernel.nugget)
+        _, variances, shares, score = problem.by_warp(root)
+        best = int(np.argmax(shares))
+        posterior = Posterior.of(kernel, problem.inputs, root, problem.targets[:, best])
+        warp, amplitude = Warp(*self.warps.table[best]), variances[best] ** 0.5
+        return Mode(posterior, warp, amplitude, theta, best, score + prior.log_density(theta)[0])
 
-    def _by_warp(self, root: Floats) -> tuple[Floats, Floats, Floats]:
-        whitened = root @ self.warps.targets
-        variances = np.einsum("ij,ij->j", whitened, whitened) / len(root)
-        scores = self.warps.log_slopes.sum(axis=0) - len(root) / 2 * np.log(variances)
-        return whitened, variances, scores + self.warps.log_prior + np.log(root.diagonal()).sum()
+    def _foretell(self, mode: Mode, rows: Mask, side: int) -> tuple[Floats, Floats]:
+        """Each run as the mode foretells it from the other runs: the log density of its value,
+        and the log chance that the mode falls short of that value."""
+        misses, deviations = np.empty((2, len(rows)))
+        mean, deviations[~rows] = mode.moments(self.points[~rows])
+        misses[~rows] = (self.warps.targets[~rows, mode.choice] - mean) / deviations[~rows]
+        left_out = np.linalg.norm(mode.posterior.root, axis=0) ** -1
+        deviations[rows] = left_out * mode.amplitude
+        misses[rows] = mode.posterior.coefficients * left_out / mode.amplitude
+        density = np.log(3 / 8 / deviations) - 2.5 * np.log1p(misses**2 / 4)
+        return density + self.warps.log_slopes[:, mode.choice], np.log(tail(-side * misses))

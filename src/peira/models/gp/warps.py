@@ -67,5 +67,5 @@ def warps_for(values: Floats, response: Number, earlier: Floats) -> Warps:
         np.column_stack([centres, widths, means, spreads]),
         (warped - means) / spreads,
         -np.log(np.hypot(1, ratios) * (widths / span) * spreads),
-        log_prior,
+        log_prior - np.logaddexp.reduce(log_prior),
     )

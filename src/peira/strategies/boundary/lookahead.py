@@ -6,7 +6,7 @@ import numpy as np
 from scipy.linalg.blas import sger
 
 from peira.models.learner import Outlook
-from peira.space import Floats
+from peira.space import Floats, Mask
 
 
 class Lookahead:
@@ -40,13 +40,13 @@ class Lookahead:
         self._left = np.maximum(self._left - rate * shared[: len(self._left), None] ** 2, 0)
 
 
-def best_runs(views: Sequence[Lookahead], open_: np.ndarray, n: int) -> list[int]:
-    """`n` of the open points, each the best given the ones before it."""
-    open_, chosen = open_.copy(), []
-    for _ in range(min(n, open_.sum())):
+def best_runs(views: Sequence[Lookahead], free: Mask, n: int) -> list[int]:
+    """`n` of the free points, each the best given the ones before it."""
+    free, chosen = free.copy(), []
+    for _ in range(min(n, int(free.sum()))):
         gains = sum(view.gains() for view in views)
-        chosen.append(int(np.argmax(np.where(open_, gains, -np.inf))))
-        open_[chosen[-1]] = False
+        chosen.append(int(np.argmax(np.where(free, gains, -np.inf))))
+        free[chosen[-1]] = False
         for view in views:
             view.plan(chosen[-1])
     return chosen

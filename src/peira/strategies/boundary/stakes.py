@@ -1,45 +1,83 @@
 """How much of the expected error at each point is down to each response."""
 
+from dataclasses import dataclass
+from typing import Self
+
 import numpy as np
 
 from peira.models.doubt import surface_doubt
-from peira.models.protocol import Prediction
-from peira.space import Floats, Space
+from peira.models.learner import FAILURE
+from peira.models.protocol import FittedModel, Prediction
+from peira.space import Floats, Points, Space
 
-FAILURE = ""  # stands among the responses for the simulator's failing
 _ASIDE = 0.15  # the worth of the responses with no say in the goal, against those with one
+# Doubt counts by this power of itself. Models are most often wrong in being too sure, so a faint
+# doubt over a wide region deserves more runs than it claims.
+_TILT = 0.6
 
 
-def stakes(space: Space, prediction: Prediction) -> dict[str, Floats]:
+@dataclass(frozen=True)
+class Stakes:
+    """What is to be gained at any point, on one scale for all responses."""
+
+    space: Space
+    model: FittedModel
+    worths: dict[str, float]
+
+    @classmethod
+    def surveyed(cls, space: Space, model: FittedModel, survey: Points) -> tuple[Self, Floats]:
+        """The stakes, scaled on uniform draws from the space; and their totals at those draws.
+
+        Responses outside the study's goal get a fixed part of the attention, however sure they are.
+        """
+        prediction = model.predict(survey)
+        typical = {name: part.mean() for name, part in _errors(space, prediction).items()}
+        aside = {
+            "verdict": [name for name, each in space.responses.items() if not each.limited],
+            "classes": list(space.numbers),
+            "surface": [],
+        }[space.goal]
+        main = sum(mean for name, mean in typical.items() if name not in aside) + 1e-30
+        rest = sum(typical[name] for name in aside) + 1e-30
+        worths = {name: _ASIDE / rest if name in aside else 1 / main for name in typical}
+        stakes = cls(space, model, worths)
+        return stakes, stakes._total(prediction)
+
+    def at(self, points: Points) -> Floats:
+        """The total at each point, which is above zero."""
+        return self._total(self.model.predict(points))
+
+    def shares(self, prediction: Prediction) -> dict[str, Floats]:
+        """Each response's share of the total at each point."""
+        parts = self._parts(prediction)
+        total = sum(parts.values())
+        return {name: part / total for name, part in parts.items()}
+
+    def _total(self, prediction: Prediction) -> Floats:
+        return np.asarray(sum(self._parts(prediction).values()) ** _TILT)
+
+    def _parts(self, prediction: Prediction) -> dict[str, Floats]:
+        errors = _errors(self.space, prediction)
+        return {name: self.worths[name] * error + 1e-30 for name, error in errors.items()}
+
+
+def _errors(space: Space, prediction: Prediction) -> dict[str, Floats]:
     """For each response, the error at each point that knowing the response would remove."""
     works = 1 - prediction.p_failure
-    forecasts = {**prediction.numbers, **prediction.labels}
-    chances = {n: f.p_within for n, f in forecasts.items() if space.responses[n].limited}
-    found = {}
+    chances = {name: each.p_within for name, each in prediction.numbers.items()}
+    chances |= {name: each.p_within for name, each in prediction.labels.items()}
+    chances = {name: each for name, each in chances.items() if space.responses[name].limited}
+    errors = {}
     if chances:
         chances[FAILURE] = works
+        logs = {name: np.log(np.maximum(chance, 1e-300)) for name, chance in chances.items()}
+        whole = sum(logs.values())
         for name, chance in chances.items():
-            others = np.prod([other for key, other in chances.items() if key != name], axis=0)
-            found[name] = np.minimum(chance, 1 - chance) * others
+            errors[name] = np.minimum(chance, 1 - chance) * np.exp(whole - logs[name])
     for name, label in prediction.labels.items():
         if name not in chances:
-            found[name] = (1 - label.probabilities.max(axis=1, initial=0)) * works
+            errors[name] = (1 - label.probabilities.max(axis=1, initial=0)) * works
     for name, number in prediction.numbers.items():
         if name not in chances:
-            found[name] = surface_doubt(number) * works
-    return found
-
-
-def worths(space: Space, typical: dict[str, Floats]) -> dict[str, float]:
-    """What to multiply each response's stakes by, given its stakes over the whole space.
-
-    Responses outside the study's goal get a fixed part of the attention, however sure they are.
-    """
-    aside = {
-        "verdict": [name for name, response in space.responses.items() if not response.limited],
-        "classes": list(space.numbers),
-        "surface": [],
-    }[space.goal]
-    main = sum(float(part.mean()) for name, part in typical.items() if name not in aside) + 1e-30
-    rest = sum(float(typical[name].mean()) for name in aside) + 1e-30
-    return {name: _ASIDE / rest if name in aside else 1 / main for name in typical}
+            errors[name] = surface_doubt(number) * works
+    return {name: np.clip(np.nan_to_num(error), 0, None) for name, error in errors.items()}

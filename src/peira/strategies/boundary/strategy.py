@@ -1,98 +1,89 @@
 """The `boundary` strategy."""
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from peira.models.features import Features
-from peira.models.learner import Foresighted, Outlook, ResponseFits
+from peira.models.learner import FAILURE, Foresighted, Outlook
 from peira.models.protocol import FittedModel
-from peira.space import Evidence, Points, Space, distinct, fingerprints
+from peira.models.threads import one_thread
+from peira.space import Evidence, Points, Space, fingerprints
 from peira.strategies.boundary.lookahead import Lookahead, best_runs
-from peira.strategies.boundary.stakes import FAILURE, stakes, worths
+from peira.strategies.boundary.shortlist import by_stake, outposts, witnesses
+from peira.strategies.boundary.stakes import Stakes
 from peira.strategies.space_filling import SpaceFilling
 
-P = dict(first=6, survey=3000, wit=250, cand=200, rounds=2, stretch=1.5, power=1.0, crounds=3)
+_FIRST_DESIGN = 6
+_SURVEY = 3_000
+_MOST_PLANNED = 100  # of one batch; any more are drawn by their stakes alone
+_MOST_PENDING = 200
+_MOST_VIEWS = 8
+_SPARES = 200
 
 
 class Boundary:
-    """Runs where they most reduce the expected error."""
+    """Runs where they are expected to remove the most error, given the runs that are pending.
+
+    That is along the boundary between verdicts or classes and, for a number with no limit,
+    where its surface is least sure.
+    """
 
     def choose(
         self, space: Space, evidence: Evidence, model: FittedModel, n: int, rng: np.random.Generator
     ) -> Points:
-        done = evidence.subset(~evidence.failed)
-        varied = any(len(np.unique(v)) > 1 for v in (*done.numbers.values(), *done.labels.values()))
-        if len(done) < P["first"] or not varied:
+        if not n or not _has_a_lead(evidence):
             return SpaceFilling().choose(space, evidence, model, n, rng)
-        survey = space.sample(P["survey"], rng)
-        typical = stakes(space, model.predict(survey))
-        worth = worths(space, typical)
+        listed = space.listed is not None
+        # Listed points cannot be moved toward the boundary, so more of them are looked at.
+        size = _SURVEY * (3 if listed and len(evidence) < 500 else 1)
+        unused = space.candidates(max(size // 3 if listed else 0, 4 * n), rng, evidence.taken)
+        if len(unused) <= n:
+            return unused
+        with one_thread():
+            survey = space.sample(size, rng)
+            stakes, totals = Stakes.surveyed(space, model, survey)
+            unused = by_stake(stakes, unused, rng)
+            others = [unused[:_SPARES]] if listed else [unused[:_SPARES], outposts(stakes, rng)]
+            drawn = witnesses(stakes, survey, totals, rng)
+            planned = _plan(stakes, drawn, np.vstack(others), evidence, min(n, _MOST_PLANNED))
+        unused = unused[~np.isin(fingerprints(unused), fingerprints(planned))]
+        return np.vstack([planned, unused])[:n]
 
-        def total(parts):
-            return sum(worth[k] * v for k, v in parts.items()) + 1e-30
 
-        def stake(points):
-            return total(stakes(space, model.predict(points)))
+def _has_a_lead(evidence: Evidence) -> bool:
+    """Whether enough runs of the present system are in, and some two of them differ."""
+    current = evidence.subset(evidence.weights > 0)
+    done = current.subset(~current.failed)
+    outcomes = (current.failed, *done.numbers.values(), *done.labels.values())
+    return len(current) >= _FIRST_DESIGN and any((each != each[:1]).any() for each in outcomes)
 
-        def walk(points, values, rounds, greedy):
-            for _ in range(rounds):
-                unit = space.to_unit(points)
-                step = rng.normal(size=unit.shape) * 10 ** rng.uniform(-2, -0.5, (len(unit), 1))
-                moved = unit + step
-                if not greedy:
-                    moved = 1 - np.abs(1 - np.abs(moved))
-                moved = space.from_unit(moved)
-                new = stake(moved) * space.allows(moved)
-                take = new > values * (1 if greedy else rng.random(len(new)))
-                points, values = np.where(take[:, None], moved, points), np.where(take, new, values)
-            return points
 
-        def resample(values, size):
-            edges = np.cumsum(values)
-            return np.searchsorted(edges, (np.arange(size) + rng.random()) / size * edges[-1])
-
-        values = total(typical)
-        rows = resample(values ** P["power"], P["wit"])
-        witnesses, extra = survey[rows], survey[:0]
-        if space.listed is None:
-            witnesses = walk(witnesses, values[rows], P["rounds"], False)
-            wide = space.to_unit(space.sample(P["survey"] // 2, rng))
-            wide = space.from_unit(
-                0.5 + (wide - 0.5) * rng.uniform(1, 2 * P["stretch"] - 1, (len(wide), 1))
-            )
-            wide = wide[space.allows(wide)]
-            if len(wide):
-                values = stake(wide)
-                rows = resample(values, P["cand"])
-                extra = walk(wide[rows], values[rows], P["crounds"], True)
-        extra = np.vstack([extra, space.candidates(n + 8, rng, evidence.taken)])
-        pending = evidence.pending[-200:]
-        points = np.vstack([witnesses, extra, pending])
-        digests = fingerprints(points)
-        open_ = np.zeros(len(points), dtype=bool)
-        open_[np.unique(digests, return_index=True)[1]] = True
-        open_ &= ~np.isin(digests, fingerprints(evidence.taken))
-        prediction = model.predict(points)
-        parts = stakes(space, prediction)
-        whole = total(parts)[: len(witnesses)] ** P["power"]
-        fits = {}
-        if isinstance(model, ResponseFits):
-            fits = {**model.numbers, **model.labels, FAILURE: model.failure}
-        views = []
-        shares = {k: worth[k] * v[: len(witnesses)] / whole for k, v in parts.items()}
-        most = max(v.sum() for v in shares.values())
-        for name, share in shares.items():
-            if share.sum() < 0.02 * most:
-                continue
-            fit = fits.get(name)
-            if isinstance(fit, Foresighted):
-                outlook = fit.outlook(points)
-            else:
-                x = Features.of(space)(points)
-                squares = (x**2).sum(1)[:, None] + (x**2).sum(1) - 2 * x @ x.T
-                near = np.exp(-squares / (np.quantile(squares, 0.1) + 1e-9))
-                outlook = Outlook(near, np.full(len(points), 0.5))
-            usable = np.ones(len(points)) if name == FAILURE else 1 - prediction.p_failure
-            views.append(Lookahead(outlook, share, usable))
+def _plan(stakes: Stakes, drawn: Points, others: Points, evidence: Evidence, n: int) -> Points:
+    """The best `n` runs among the witnesses and the other points."""
+    pending = evidence.pending[-_MOST_PENDING:]
+    points = np.vstack([drawn, others, pending])
+    prediction = stakes.model.predict(points)
+    shares = {name: share[: len(drawn)] for name, share in stakes.shares(prediction).items()}
+    names = sorted(shares, key=lambda name: -shares[name].sum())[:_MOST_VIEWS]
+    works, views = 1 - prediction.p_failure, []
+    for name in names:
+        if shares[name].sum() >= 0.02 * shares[names[0]].sum():
+            usable = np.sqrt(works) if name == FAILURE else works
+            views.append(Lookahead(_outlook(stakes, name, points), shares[name], usable))
             for index in range(len(points) - len(pending), len(points)):
                 views[-1].plan(index)
-        return distinct(points[best_runs(views, open_, n)])
+    digests, free = fingerprints(points), np.zeros(len(points), dtype=bool)
+    free[np.unique(digests, return_index=True)[1]] = True
+    free &= ~np.isin(digests, fingerprints(evidence.taken))
+    return points[best_runs(views, free, n)]
+
+
+def _outlook(stakes: Stakes, name: str, points: Points) -> Outlook:
+    """The model's own outlook if it has one. Otherwise a run is taken to teach its neighbours."""
+    fit = getattr(stakes.model, "fits", {}).get(name)
+    if isinstance(fit, Foresighted) and (outlook := fit.outlook(points)) is not None:
+        return outlook
+    columns = Features.of(stakes.space)(points)
+    squares = cdist(columns, columns, "sqeuclidean")
+    reach = np.quantile(squares, 0.1) + 1e-6
+    return Outlook(np.exp(-squares / reach), np.full(len(points), 0.5))
