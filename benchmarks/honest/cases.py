@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 import peira
-from benchmarks.fewest_runs.problems import problem
+from benchmarks.fewest_runs.problems import POOLS, SIMULATORS, problem
 from benchmarks.honest.models import Miscalibrated
 from peira.space import Label, Number, Range, Space
 
@@ -134,6 +134,12 @@ def friedman(x):
 
 def peak(x):
     return x[0] + np.abs(x[1] - 0.4) + 3 * np.exp(-40 * ((x - 0.7) ** 2).sum(axis=0))
+
+
+def suite():
+    """The fewest-runs problems, each seeing the verdict alone and seeing the numbers."""
+    names = [name for name in (*SIMULATORS, *POOLS) if name != "bridge"]
+    return [from_suite(name, mode) for name in names for mode in problem(name).modes]
 
 
 def own():

@@ -100,7 +100,7 @@ def recovery(before, after, target, seed, batch=2):
         if study.status().drift:
             found["noticed"] = runs - MOVES_AFTER
             break
-    stopped = not advance(study, simulate, MOVES_AFTER + 250, 5, target)
+    stopped = not advance(study, simulate, MOVES_AFTER + 170, 5, target)
     return found | {
         "back": len(study.runs) - MOVES_AFTER if stopped else None,
         "truth": truth(study),

@@ -6,6 +6,7 @@ give the earlier result again unless the system itself has moved.
 """
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -16,8 +17,10 @@ from peira.space import Floats
 
 _SETTLED_RUNS = 20  # a younger model is surprised by everything
 _SUSPECT = 4.0  # the sum of surprises that raises a suspicion
-_WARIER = 1.0  # what each dismissed suspicion adds to that
-_FORGIVE = 0.99  # and how fast that wears off, per result
+_YOUTH = 60.0  # this over the number of runs is added to it
+_WARIER = 2.0  # and this for each suspicion that was dismissed
+_FORGIVE = 0.99  # which wears off by this factor with each result
+_LEANING = 6.0  # how much a moved boundary multiplies the odds of the outcome that it favours
 _CONFIRM, _DISMISS = 5.0, -2.0  # the log odds at which the checks have decided
 _FLIP_CHANCE = 0.75  # that a check contradicts its earlier run, if the system has moved
 _PATIENCE = 10  # how many runs may be chosen under a suspicion without any being a check
@@ -34,19 +37,15 @@ class Drift(NamedTuple):
     odds: float = 0.0  # the log odds of the checks on it
     checks: int = 0
     unchecked: int = 0
-    sums: tuple[float, ...] = (0.0, 0.0, 0.0, 0.0)  # a cumulative sum for each kind of surprise
-    starts: tuple[int, ...] = (0, 0, 0, 0)  # the place at which each last stood at zero
+    # A cumulative sum for each kind of surprise, and the place at which it last stood at zero.
+    sums: Mapping[str, tuple[float, int]] = {}
+    calm: int = 0  # the place of the last result before the surprises began
     wariness: float = 0.0
 
     @property
     def since(self) -> int:
         """Results before this place are stale."""
         return self.changes[-1] if self.changes else 0
-
-    @property
-    def calm(self) -> int:
-        """The place of the last result before the surprises began."""
-        return self.starts[self.sums.index(max(self.sums))]
 
     def after(self, score: Score) -> "Drift":
         """The state once one more result is scored."""
@@ -58,18 +57,16 @@ class Drift(NamedTuple):
         if score.check:
             return self
         if score.runs < _SETTLED_RUNS or score.after < self.confirmed:
-            return self._replace(sums=(0.0,) * 4, starts=(score.finished,) * 4)
-        steps = _surprises(score)
-        sums = tuple(max(0.0, total + step) for total, step in zip(self.sums, steps, strict=True))
-        starts = (
-            a if total else score.finished for total, a in zip(sums, self.starts, strict=True)
-        )
-        return self._replace(
-            suspected=score.finished if max(sums) > _SUSPECT + self.wariness else 0,
-            sums=sums,
-            starts=tuple(starts),
-            wariness=_FORGIVE * self.wariness,
-        )
+            return self._replace(sums={}, calm=score.finished)
+        sums = dict(self.sums)
+        for kind, step in _surprises(score).items():
+            total, start = sums.pop(kind, (0.0, self.calm or score.after))
+            if total + step > 0:
+                sums[kind] = total + step, start
+        total, start = max(sums.values(), default=(0.0, 0))
+        if total > _SUSPECT + _YOUTH / score.runs + self.wariness:
+            return self._replace(suspected=score.finished, calm=start)
+        return self._replace(sums=sums, calm=score.finished, wariness=_FORGIVE * self.wariness)
 
     def _checked(self, score: Score) -> "Drift":
         """Wald's sequential test, on whether the checks contradict their earlier runs."""
@@ -80,7 +77,7 @@ class Drift(NamedTuple):
             state = self._replace(odds=self.odds + math.log(ratio), checks=self.checks + 1)
         elif score.after > self.suspected:
             state = self._replace(unchecked=self.unchecked + 1)
-        fresh = Drift(self.changes, self.confirmed, starts=(score.finished,) * 4)
+        fresh = Drift(self.changes, self.confirmed, calm=score.finished)
         if state.odds >= _CONFIRM:
             return fresh._replace(changes=(*self.changes, self.suspected), confirmed=score.finished)
         if state.odds <= _DISMISS or state.unchecked > _PATIENCE * (1 + state.checks):
@@ -98,12 +95,15 @@ class Drift(NamedTuple):
         )
 
 
-def _surprises(score: Score) -> tuple[float, ...]:
-    """Four ways to be surprised: wrong when sure, passing too much or too little, a number off."""
-    usual = min(0.5, 1.5 * score.doubt + 0.02)
-    wrong = math.log(0.5 / usual if score.loss == 1 else 0.5 / (1 - usual))
-    shock = min(4.1, max(-1.0, 3 * math.log(max(score.shock, 0.1) / 2.5)))
-    return wrong, 2 * (score.lean - 0.2), 2 * (-score.lean - 0.2), shock
+def _surprises(score: Score) -> dict[str, float]:
+    """About the log odds for drift: a number far off, wrong when sure, or an outcome too often."""
+    found = {"shock": min(7.5, max(-1.0, 3 * math.log(max(score.shock, 0.1) / 2.5)))}
+    if score.outcomes:
+        usual = min(0.5, 1.5 * score.doubt + 0.02)
+        found["wrong"] = math.log(0.5 / (usual if score.loss else 1 - usual))
+    for outcome, (came, chance) in score.outcomes.items():
+        found[outcome] = came * math.log(_LEANING) - math.log1p((_LEANING - 1) * max(chance, 0.01))
+    return found
 
 
 def weights(stale: int, fresh: int) -> Floats:

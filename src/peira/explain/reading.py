@@ -8,6 +8,7 @@ import numpy as np
 from peira.models.doubt import doubt
 from peira.models.protocol import FittedModel, Prediction
 from peira.space import Evidence, Floats, Points, Space, fingerprints
+from peira.space.arrays import spread_of
 
 LAG = 0.65  # churn is taken against a model with about this share of the runs
 _POINTS = 4096
@@ -31,6 +32,7 @@ class Reading:
     guess: float  # the chance that a blind guess is wrong
     failure_share: float
     variances: dict[str, float]  # of each response of a surface; empty for the other goals
+    spreads: dict[str, float]  # each number's interquartile range
     churn: float | None = None  # how far its map is from that of a model with fewer runs
 
     @property
@@ -99,6 +101,7 @@ class Survey:
             guess=float(1 - 1 / outcomes) if space.goal == "classes" else 0.5,
             failure_share=float(failing.mean()),
             variances=variances,
+            spreads={name: spread_of(each.mean) for name, each in prediction.numbers.items()},
         ), drawn
 
     def churn(self, earlier: Floats, later: Floats) -> float:

@@ -1,6 +1,5 @@
 """What the model said of a run before it learned the result, and how that turned out."""
 
-import math
 from collections.abc import Mapping
 from typing import Any, NamedTuple, TypeAlias
 
@@ -8,13 +7,17 @@ import numpy as np
 
 from peira.explain.reading import Reading
 from peira.models.doubt import doubt
-from peira.models.protocol import Prediction
-from peira.space import Label, Number, Response, Space
+from peira.models.protocol import LabelForecast, Prediction
+from peira.space import Label, Response, Space
 
 # Plain JSON, as the store keeps it. `forecasts` makes the model's part. A run that was drawn at
 # random adds "weight", and one that checks for drift adds "check".
 Forecast: TypeAlias = Mapping[str, Any]
 Result: TypeAlias = Mapping[str, Any] | None  # a run's responses; None when the solver failed
+
+_SLIGHT = 0.005  # a miss of this share of a number's spread is no shock, however sure the model
+_MOST_LOSS = 1e6
+_LIKELIEST = 4  # how many of a label's classes a forecast names
 
 
 class Score(NamedTuple):
@@ -28,33 +31,28 @@ class Score(NamedTuple):
     loss: float  # 1 if wrong, else 0; for a surface, squared error over variance
     weight: float | None  # for a random draw, the uniform density over the one it was drawn from
     aside: bool  # peira did not choose the run for what it would teach, so it is no fair test
-    lean: float  # the verdict less the chance of a pass
+    outcomes: Mapping[str, tuple[bool, float]]  # verdicts or classes: did it come, and its chance
     misses: Mapping[str, float]  # how far off each number was
-    shock: float  # the largest miss, in the forecast's standard deviations
+    shock: float  # the largest miss, in about the forecast's standard deviations
     check: tuple[bool, float] | None  # did an earlier result fail to repeat, and how likely is that
 
 
 def forecasts(space: Space, prediction: Prediction, reading: Reading) -> list[dict[str, Any]]:
-    """A forecast for each point. The reading gives the scale of a surface."""
+    """A forecast for each point. The reading gives the scale of the numbers."""
+    count = len(prediction.p_failure)
     numbers = {
-        name: np.nan_to_num(np.column_stack([forecast.mean, forecast.std]))
-        for name, forecast in prediction.numbers.items()
+        name: np.nan_to_num([each.mean, each.std + _SLIGHT * reading.spreads[name]]).T
+        for name, each in prediction.numbers.items()
     }
     columns: dict[str, Any] = {"doubt": doubt(space, prediction).tolist()}
-    count = len(prediction.p_failure)
     if space.goal == "verdict":
         columns["p_pass"] = prediction.p_pass.tolist()
     elif space.goal == "classes":
-        columns["labels"] = [
-            {
-                name: label.classes[label.probabilities[row].argmax()] if label.classes else None
-                for name, label in prediction.labels.items()
-            }
-            for row in range(count)
-        ]
-    else:
-        shares = [pairs[:, 1] ** 2 / reading.variances[name] for name, pairs in numbers.items()]
-        columns = {"doubt": np.mean(shares, axis=0).tolist()}
+        labels = prediction.labels.items()
+        columns["labels"] = [{n: _likeliest(f, row) for n, f in labels} for row in range(count)]
+    else:  # `doubt` takes the variance from the points at hand, which are too few
+        shares = [f.std**2 / reading.variances[name] for name, f in prediction.numbers.items()]
+        columns["doubt"] = np.nan_to_num(np.mean(shares, axis=0), nan=1, posinf=1).tolist()
         columns["variances"] = [reading.variances] * count
     return [
         {
@@ -64,6 +62,12 @@ def forecasts(space: Space, prediction: Prediction, reading: Reading) -> list[di
         }
         for row in range(count)
     ]
+
+
+def _likeliest(label: LabelForecast, row: int) -> list[list[Any]]:
+    chances = label.probabilities[row]
+    order = np.argsort(-chances, kind="stable")[:_LIKELIEST]
+    return [[label.classes[index], float(chances[index])] for index in order]
 
 
 def passes(responses: Mapping[str, Response], result: Result) -> bool:
@@ -79,39 +83,50 @@ def passes(responses: Mapping[str, Response], result: Result) -> bool:
 def score_of(
     responses: Mapping[str, Response], forecast: Forecast, result: Result, finished: int
 ) -> Score | None:
-    """A result's score. A failure has none unless the goal is a verdict, which it then misses."""
-    if result is None and "p_pass" not in forecast:
+    """A result's score. A failure has none, unless the goal is a verdict or the run a check."""
+    if result is None and "p_pass" not in forecast and "check" not in forecast:
         return None
-    numbers = [name for name, response in responses.items() if isinstance(response, Number)]
-    said = forecast["numbers"]
-    misses = {name: abs(result[name] - said[name][0]) for name in numbers} if result else {}
-    shocks = [miss / max(said[name][1], 1e-300) for name, miss in misses.items() if miss]
-    lean = 0.0
+    said = forecast["numbers"] if result else {}
+    misses = {name: abs(result[name] - mean) for name, (mean, _) in said.items() if result}
+    shocks = [miss / max(said[name][1], 1e-300) for name, miss in misses.items()]
+    loss, outcomes = 0.0, {}
     if "p_pass" in forecast:
-        passed = passes(responses, result)
-        loss, lean = float(passed != (forecast["p_pass"] > 0.5)), passed - forecast["p_pass"]
-    elif "labels" in forecast:
-        labels = forecast["labels"].items()
-        loss = float(any(result and responses[n].read(result[n]) != label for n, label in labels))
-    else:
+        passed, chance = passes(responses, result), forecast["p_pass"]
+        loss = float(passed != (chance > 0.5))
+        outcomes = {"pass": (passed, chance), "fail": (not passed, 1 - chance)}
+    elif result and "labels" in forecast:
+        for name, likeliest in forecast["labels"].items():
+            seen = responses[name].read(result[name])
+            loss = max(loss, float(not likeliest or likeliest[0][0] != seen))
+            outcomes |= {f"{name}={each}": (each == seen, chance) for each, chance in likeliest}
+    elif result:
         variances = forecast["variances"]
-        loss = math.fsum(miss * miss / variances[n] for n, miss in misses.items()) / len(misses)
-    check = None
-    if terms := forecast.get("check"):
-        bands = terms["bands"].items() if result else ()
-        outside = any(result and not low <= result[name] <= high for name, (low, high) in bands)
-        check = (outside or (terms["sure"] and loss > 0), terms["chance"])
+        loss = min(_MOST_LOSS, sum(m * m / variances[n] for n, m in misses.items()) / len(misses))
+    terms = forecast.get("check")
     return Score(
-        finished,
-        forecast["after"],
-        forecast["runs"],
-        forecast["expected"],
-        forecast["doubt"],
-        loss,
-        forecast.get("weight"),
-        "aside" in forecast or check is not None,
-        lean,
-        misses,
-        max(shocks, default=0.0),
-        check,
+        finished=finished,
+        after=forecast["after"],
+        runs=forecast["runs"],
+        expected=forecast["expected"],
+        doubt=forecast["doubt"],
+        loss=loss,
+        weight=forecast.get("weight"),
+        aside="aside" in forecast or terms is not None,
+        outcomes=outcomes,
+        misses=misses,
+        shock=max(shocks, default=0.0),
+        check=terms and (_contradicts(responses, terms, result), terms["chance"]),
     )
+
+
+def _contradicts(
+    responses: Mapping[str, Response], terms: Mapping[str, Any], result: Result
+) -> bool:
+    """Whether a check broke any of the terms that the run beside it set."""
+    if terms["failed"] == (result is not None):
+        return True
+    if result is None:
+        return False
+    return any(
+        not low <= result[name] <= high for name, (low, high) in terms["bands"].items()
+    ) or any(responses[name].read(result[name]) != each for name, each in terms["labels"].items())

@@ -35,3 +35,9 @@ def distinct(points: Points, besides: Points | None = None) -> Points:
     if besides is not None:
         keep = keep[~np.isin(digests[keep], fingerprints(besides))]
     return points[keep]
+
+
+def spread_of(values: Floats) -> float:
+    """The interquartile range of the finite values; 0 when there are none."""
+    finite = values[np.isfinite(values)]
+    return float(np.subtract(*np.quantile(finite, [0.75, 0.25]))) if len(finite) else 0.0

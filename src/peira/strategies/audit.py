@@ -8,11 +8,15 @@ import numpy as np
 from peira.models.doubt import doubt
 from peira.models.protocol import FittedModel, Prediction
 from peira.space import Evidence, Floats, Mask, Points, Space, fingerprints
+from peira.space.arrays import spread_of
 
 _CANDIDATES = 2048
 _FLOOR = 0.2  # the share of audits that fall anywhere, however sure the model is
 _NUDGE = 0.002  # of each continuous range: as good as the same design, yet not a replicate
-_SURE = 0.15  # the most doubt with which an earlier verdict is worth checking
+SURE = 0.15  # the most doubt with which an earlier verdict is worth checking
+_SLIGHT = 0.01  # a change of this share of a number's spread is not worth calling drift
+_FLUKE, _NEIGHBOUR_FLUKE = 0.04, 0.2  # the least chance that a check differs though nothing moved
+_FAILURE = ""  # stands among the labels for the solver's failing
 _MOST_ANCHORS = 300
 
 
@@ -62,52 +66,61 @@ class Checks:
         `misses` is each number's typical miss before the surprises, and `wrong` how often the
         model was then wrong when sure. Both include any noise, whatever the model believes.
         """
-        space, earlier = self._space, self._earlier
-        points, close = _beside(space, earlier.points, taken, rng)
+        earlier = self._earlier
+        points, close = _beside(self._space, earlier.points, taken, rng)
         said, now = self._before.predict(points), self._moved.predict(points)
-        sure, interest = self._verdicts(said, now)
-        bands = {}
-        for name, values in earlier.numbers.items():
-            if name in misses and not np.isnan(values).all():
-                mean = said.numbers[name].mean
-                spread = np.subtract(*np.nanquantile(values, [0.75, 0.25]))
-                slack = np.maximum(6 * misses[name], 4 * said.numbers[name].std) + 0.01 * spread
-                slack += 1e-9 * np.abs(mean) + 1e-300
-                bands[name] = np.fmin(mean, values) - slack, np.fmax(mean, values) + slack
-                gap = np.abs(now.numbers[name].mean - mean) / slack
-                interest = np.fmax(interest, ~earlier.failed * gap / (1 + gap))
-        chances = np.where(close, 0.04, 0.2) + sure * np.maximum(doubt(space, said), wrong)
+        bands, interest = self._bands(said, now, misses)
+        chances, sure = np.where(close, _FLUKE, _NEIGHBOUR_FLUKE), {}
+        for name in (_FAILURE, *earlier.labels):
+            agreed = self._agreement(said, name)
+            sure[name] = agreed >= 1 - SURE
+            chances += sure[name] * np.maximum(1 - agreed, wrong * (name != _FAILURE))
+            interest = np.fmax(interest, sure[name] * (1 - self._agreement(now, name)))
         interest *= rng.uniform(0.7, 1, len(points)) * ~_among(points, taken)
         order = np.argsort(-interest, kind="stable")
         rows = order[np.sort(np.unique(fingerprints(points[order]), return_index=True)[1])]
         rows = rows[(interest[rows] > 0) & (chances[rows] < 0.5)][:n]
         return points[rows], [
             {
-                "sure": bool(sure[row]),
                 "chance": float(chances[row]),
-                "bands": {name: [low[row], high[row]] for name, (low, high) in bands.items()},
+                "failed": bool(earlier.failed[row]) if sure[_FAILURE][row] else None,
+                "bands": {name: band[row].tolist() for name, band in bands.items()},
+                "labels": {
+                    name: earlier.classes[name][codes[row]]
+                    for name, codes in earlier.labels.items()
+                    if sure[name][row]
+                },
             }
             for row in rows
         ]
 
-    def _verdicts(self, said: Prediction, now: Prediction) -> tuple[Mask, Floats]:
-        """Where the earlier model surely agrees with the earlier run, and the chance of a flip."""
-        space, earlier = self._space, self._earlier
-        rows = np.arange(len(earlier))
-        if space.goal == "surface":
-            return np.zeros(len(rows), dtype=bool), np.zeros(len(rows))
+    def _bands(
+        self, said: Prediction, now: Prediction, misses: Mapping[str, float]
+    ) -> tuple[dict[str, Floats], Floats]:
+        """Where each number would fall had nothing moved, and how likely it is not to."""
+        bands, interest = {}, np.zeros(len(self._earlier))
+        for name, values in self._earlier.numbers.items():
+            mean, std = said.numbers[name].mean, said.numbers[name].std
+            if name not in misses or not np.isfinite([mean, std]).all():
+                continue
+            spread = spread_of(values) + 1e-9 * np.abs(mean) + 1e-300
+            slack = np.maximum(6 * misses[name], 4 * std) + _SLIGHT * spread
+            edges = [np.fmin(mean, values) - slack, np.fmax(mean, values) + slack]
+            bands[name] = np.column_stack(edges)
+            gap = np.abs(now.numbers[name].mean - mean) / slack + 1e-9
+            interest = np.fmax(interest, ~self._earlier.failed * gap / (1 + gap))
+        return bands, interest
 
-        def agreement(prediction: Prediction) -> Floats:
-            if space.goal == "verdict":
-                return np.where(earlier.passed(space), prediction.p_pass, 1 - prediction.p_pass)
-            chance = (~earlier.failed).astype(float)
-            for name, label in prediction.labels.items():
-                if label.classes:
-                    chance *= label.probabilities[rows, earlier.labels[name]]
-            return chance
-
-        sure = agreement(said) >= 1 - _SURE
-        return sure, sure * (1 - agreement(now) + 1e-6)
+    def _agreement(self, prediction: Prediction, name: str) -> Floats:
+        """The chance that a label, or the solver's failing, comes out as in the earlier run."""
+        earlier = self._earlier
+        if name == _FAILURE:
+            return np.where(earlier.failed, prediction.p_failure, 1 - prediction.p_failure)
+        label = prediction.labels[name]
+        if not label.classes:
+            return np.zeros(len(earlier))
+        chances = label.probabilities[np.arange(len(earlier)), earlier.labels[name]]
+        return np.asarray(np.minimum(chances, 1 - 1e-9) * ~earlier.failed)
 
 
 def _beside(

@@ -10,7 +10,7 @@ from peira.explain.assessment import FEWEST_AUDITS, FEWEST_RUNS
 from peira.explain.drift import weights
 from peira.models.protocol import FittedModel
 from peira.space import Evidence, Points, Space
-from peira.strategies.audit import Checks, audits
+from peira.strategies.audit import SURE, Checks, audits
 from peira.study.fits import Fits
 from peira.study.ledger import Books, Ledger, place
 from peira.study.runs import Run
@@ -18,7 +18,7 @@ from peira.study.runs import Run
 _GAP = 10  # one run in so many is an audit
 _FIRST_GAP = 4  # until there are enough for a first figure
 _CLOSING_GAP = 3  # while the model believes that it has met the target
-_CHECKS_AT_ONCE = 4
+_CHECKS_AT_ONCE = (2, 4)  # at first, and once they lean toward drift
 _SPOT_CHECKS = 6  # when a study that had met its target is given more runs
 _RECALLED = 30  # scores that show how well the model did before a surprise
 
@@ -63,7 +63,7 @@ class Auditor:
         """How many checks for drift to ask for now."""
         if books.drift.suspected:
             waiting = sum(r.state == "pending" and "check" in (r.forecast or ()) for r in runs)
-            return max(0, _CHECKS_AT_ONCE - waiting)
+            return max(0, _CHECKS_AT_ONCE[books.drift.odds > 0] - waiting)
         met = self._ledger.store.note("met")
         if met and budget and met["budget"] and budget > met["budget"]:
             return max(0, int(met["runs"]) + _SPOT_CHECKS - len(runs))
@@ -76,14 +76,15 @@ class Auditor:
         calm = books.drift.calm if books.drift.suspected else place(books.finished[-1])
         earlier = np.array([place(run) <= calm for run in books.finished])
         past = evidence.subset(earlier)
-        moved = replace(evidence, weights=weights(len(past), len(evidence) - len(past)))
+        discounts = weights(len(past), len(evidence) - len(past))
+        moved = replace(evidence, weights=np.minimum(evidence.weights, discounts))
         scores = [each for each in books.scores if each.finished <= calm][-_RECALLED:]
         misses = {
             name: float(np.median(seen))
             for name in self._space.numbers
             if (seen := [each.misses[name] for each in scores if each.misses])
         }
-        sure = [each.loss == 1 for each in scores if each.doubt < 0.15]
+        sure = [each.loss for each in scores if each.outcomes and each.doubt < SURE]
         checks = Checks(
             self._space,
             past.subset(past.weights >= 1),
