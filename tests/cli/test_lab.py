@@ -161,6 +161,11 @@ def test_another_unit_is_refused(rows, tell):
     assert set(states()) == {"pending"}
 
 
+def test_a_name_with_brackets_is_not_taken_for_a_unit(cli, tell):
+    Path("other.toml").write_text(STUDY.replace("heat =", '"heat (oven)" ='), "utf-8")
+    assert tell(cli("ask", "other.toml").out.replace(",,,", ",9,ok,"), study="other.toml").code == 0
+
+
 def test_telling_twice_doubles_nothing(rows, tell):
     earlier = HEADER + "50,5,None,9,crack\n50,5,None,9,crack\n60,5,NA,failed,\n"
     assert "Imported as earlier runs: runs 9–11" in tell(earlier).err
@@ -206,9 +211,9 @@ def test_an_earlier_run_in_part_is_completed_later(tell):
 
 
 def test_labels_meet_whatever_their_case_and_failed_can_be_one(rows, tell):
-    for row, label in zip(rows, ["Crack", "crack ", "OK", "failed", "fail"], strict=False):
+    for row, label in zip(rows, ["Crack", "crack ", "OK.", "failed", "fail"], strict=False):
         row["mode"] = label
-    tell(rows)
+    assert "New for mode, and not passing: Crack, failed, fail." in tell(rows).err
     assert [r.responses["mode"] for r in runs()[:5]] == ["Crack", "Crack", "ok", "failed", "fail"]
 
 
@@ -253,7 +258,7 @@ def test_a_workbook_is_ready_to_fill_in_and_text_stays_text(cli):
     lists = [rule for rule in sheet.data_validations.dataValidation if rule.type == "list"]
     assert [str(rule.sqref) for rule in lists] == ["D2:D9", "F2:F9"]
     fill("next.xlsx", strength=[1.234] * 8, mode=["=bad"] * 8, note=["=1+1"] * 8)
-    assert cli("tell", "s.toml", "next.xlsx").err == "8 stored (runs 1–8).\n"
+    assert cli("tell", "s.toml", "next.xlsx").err.startswith("8 stored (runs 1–8).")
     for name in ("all.xlsx", "all.csv"):
         cli("export", "s.toml", "-o", name)
         cli("tell", "other.toml", name)

@@ -160,6 +160,16 @@ def test_sheets_and_exports_carry_the_users_columns(cli, folder):
     assert [row["tag"] for row in csv.DictReader(io.StringIO(exported))] == [r["tag"] for r in rows]
 
 
+def test_another_row_than_was_asked_for_is_not_filed_under_the_wrong_one():
+    study = study_of({"id": ["a", "b"], "x": [0.5, 1.5]})
+    (run,) = study.ask(1)
+    other = {"id": "b", "x": 1.5} if run.inputs["id"] == "a" else {"id": "a", "x": 0.5}
+    (problem,) = study.tell_table([{"run": 1, "id": other["id"], "yield": 1}]).problems
+    assert "another row of the pool" in problem
+    assert study.tell_table([{"run": 1, "yield": 1} | other], anyway=True).done == [1]
+    assert study.runs[0].inputs == other
+
+
 def test_earlier_labels_can_name_rows_by_the_pools_own_id(cli, folder):
     Path("labels.csv").write_text("tag,yield\nT-001,0.9\nT-999,0.1\n")
     assert "row 3: it names no single row of the pool" in cli("tell", "s.toml", "labels.csv").err

@@ -83,7 +83,7 @@ def _points(table: Table, space: Space) -> tuple[Points, list[str]]:
     for place, (name, factor) in enumerate(space.factors.items()):
         if name not in columns:
             raise table.lacks(name)
-        codes, faults = encode(table, columns[name], factor)
+        codes, faults = encode(table, columns[name], name, factor)
         if not isinstance(factor, Levels):
             table.refuse(faults, columns[name])
         unknown = np.flatnonzero(np.isnan(codes)).tolist() if space.pool is None else list(faults)

@@ -9,11 +9,11 @@ from typing import Any, Self, get_args
 from peira import limits
 from peira.errors import PeiraError
 from peira.simulators.protocol import Outcome
-from peira.space import Factor, Label, Number, Value
+from peira.space import Factor, Label, Number, Space, Value
 from peira.space.values import as_text, folded
 from peira.study.record import Record
 from peira.study.runs import State
-from peira.tables.encoding import check_unit, encode
+from peira.tables.encoding import check_unit, encode, loosely
 from peira.tables.numerals import GAPS, NUMBER_GAPS
 from peira.tables.reading import read_table
 from peira.tables.table import Table
@@ -33,6 +33,7 @@ class Line:
     run: int | None = None
     inputs: dict[str, Any] = field(default_factory=dict)
     values: dict[str, Value] = field(default_factory=dict)
+    state: str = ""  # in an export
     word: str = ""  # "failed" or "abandoned"
     cause: str = ""
     note: str = ""
@@ -58,13 +59,11 @@ class Sheet:
     table: Table
     columns: Mapping[str, int]  # of the factors, the responses, run, note and an export's state
     lines: list[Line]
-    predicted: bool  # it came from `predict` or `propose`
 
     @classmethod
-    def read(cls, source: Any, record: Record, *, ids: bool = True) -> Self:
-        """Read a file or a data frame. Faults in single cells are kept with their lines."""
+    def of(cls, table: Table, record: Record, *, ids: bool = True) -> Self:
+        """Read the cells. Faults in single cells are kept with their lines."""
         space = record.space
-        table = read_table(source, ["run", *space.factors, *space.responses])
         columns = _columns(table, record)
         if not ids:
             columns.pop("run", None)
@@ -73,8 +72,7 @@ class Sheet:
         limits.within(len(table), limits.RUNS, f"rows of results in {table.source}")
         if "run" in columns:
             table = replace(table, prefilled=[columns[n] for n in space.factors if n in columns])
-        predicted = bool(table.find(["p_pass", *(f"{name}_std" for name in space.numbers)]))
-        sheet = cls(table, columns, [Line(row) for row in range(len(table))], predicted)
+        sheet = cls(table, columns, [Line(row) for row in range(len(table))])
         sheet._read_cells(record)
         return sheet
 
@@ -82,6 +80,8 @@ class Sheet:
         space, columns = record.space, self.columns
         for line, cell in self._cells("note"):
             line.note = as_text(cell)
+        for line, cell in self._cells("state"):
+            line.state = folded(cell)
         if "run" in columns:
             self._read_ids()
         for name in [name for name in columns if name in space.factors]:
@@ -94,11 +94,10 @@ class Sheet:
         for name, label in space.labels.items():
             held = (run.responses[name] for run in record.store.runs() if name in run.responses)
             self._read_label(name, label, dict.fromkeys([*(label.passing or ()), *held]))
-        for line, cell in self._cells("state"):
-            state, complete = folded(cell), len(line.values) == len(space.responses)
-            if state == "abandoned" or (state == "failed" and not complete):
-                line.word = state
         for line in self.lines:
+            complete = len(line.values) == len(space.responses)
+            if line.state == "abandoned" or (line.state == "failed" and not complete):
+                line.word = line.state
             if line.blank and line.note.casefold() in ("failed", "abandoned"):
                 line.word = line.note.casefold()
         for row, fault in self.table.row_faults.items():
@@ -126,7 +125,7 @@ class Sheet:
                 line.input_faults.append(self._at(line, "run", f"{cell!r:.80} {advice}"))
 
     def _read_factor(self, name: str, factor: Factor) -> None:
-        codes, faults = encode(self.table, self.columns[name], factor)
+        codes, faults = encode(self.table, self.columns[name], name, factor)
         for line, code in zip(self.lines, codes.tolist(), strict=True):
             if line.row in faults:
                 line.input_faults.append(self._at(line, name, faults[line.row]))
@@ -134,7 +133,7 @@ class Sheet:
                 line.inputs[name] = factor.decode(code)
 
     def _read_number(self, name: str, number: Number) -> None:
-        check_unit(self.table, self.columns[name], number.unit)
+        check_unit(self.table, self.columns[name], name, number.unit)
         values, faults = self.table.numbers(self.columns[name], number.unit)
         for line, cell in self._cells(name):
             if math.isfinite(value := float(values[line.row])):
@@ -146,17 +145,27 @@ class Sheet:
                 line.value_faults.append(self._at(line, name, faults[line.row]))
 
     def _read_label(self, name: str, label: Label, known: dict[Value, None]) -> None:
-        spellings = {folded(each): each for each in reversed(known)}
+        spellings = {loosely(each): each for each in reversed(known)}
         for line, cell in self._cells(name):
             value = label.read(cell)
-            if value in known or folded(value) in spellings:
-                line.values[name] = value if value in known else spellings[folded(value)]
+            if value in known or loosely(value) in spellings:
+                line.values[name] = value if value in known else spellings[loosely(value)]
             elif cell in GAPS or (cell in NUMBER_GAPS and not str(cell).isalpha()):
                 continue
             elif re.fullmatch(r"#[A-Z/0]+[!?]", str(cell)):
                 line.value_faults.append(self._at(line, name, f"{cell} is a formula's error."))
             elif _is_verdict(cell, line, spellings) or not _take_word(line, cell):
-                line.values[name] = spellings[folded(value)] = _as_known_truth(value, spellings)
+                line.values[name] = spellings[loosely(value)] = _as_known_truth(value, spellings)
+
+
+def read_results(source: Any, space: Space) -> Table:
+    """The table in a file or a data frame that should hold results."""
+    return read_table(source, ["run", *space.factors, *space.responses])
+
+
+def is_predicted(table: Table) -> bool:
+    """Whether the table came from `predict` or `propose`, so that its responses are no results."""
+    return bool(table.find(["p_pass"]))
 
 
 def _columns(table: Table, record: Record) -> dict[str, int]:
@@ -193,7 +202,7 @@ def _is_verdict(cell: Value, line: Line, known: Mapping[str, Value]) -> bool:
     word = folded(cell)
     if word.startswith("abandoned"):
         return False
-    measured = bool(line.values) and not line.word
+    measured = line.state == "done" or (bool(line.values) and not line.word)
     return not word.startswith("failed") or measured or bool(known.keys() & {"passed", "succeeded"})
 
 

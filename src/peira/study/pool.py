@@ -105,12 +105,11 @@ def _name_columns(table: Table, settings: Settings, runs: Sequence[Run]) -> dict
     Responses and their predictions are left out: no model or simulator may see them.
     """
     table.find(table.names)  # refuses two columns of one name
-    hidden = table.find([*settings.responses, *(f"{name}_std" for name in settings.responses)])
-    names = dict(enumerate(table.names))
-    known = dict.fromkeys([*settings.factors, *(runs[0].inputs if runs else ())])
-    names |= {index: name for name, index in table.find(known).items()}
+    hidden = [*settings.responses, *(f"{name}_std" for name in settings.responses)]
+    known = dict.fromkeys([*settings.factors, *hidden, *(runs[0].inputs if runs else ())])
+    names = dict(enumerate(table.names)) | {i: name for name, i in table.find(known).items()}
     names |= {index: RENAMED[name] for index, name in names.items() if name in RENAMED}
-    return {name: index for index, name in names.items() if index not in hidden.values()}
+    return {name: index for index, name in names.items() if name not in hidden}
 
 
 def _find_all(table: Table, names: Sequence[str]) -> dict[str, int]:
@@ -127,7 +126,7 @@ def _declared(
     for name, factor in factors.items():
         if name not in columns:
             raise table.lacks(name)
-        codes, faults = encode(table, columns[name], factor)
+        codes, faults = encode(table, columns[name], name, factor)
         table.refuse(faults, columns[name])
         found[name] = factor, codes
     return found

@@ -24,6 +24,7 @@ class Record:
         self.space = space
         self.store = store
         self.pool = pool
+        self._designs: dict[int, tuple[object, Hashable]] = {}
 
     def find(self, run_id: object) -> Run:
         """The run with this id."""
@@ -52,7 +53,7 @@ class Record:
         with self.store.writing():
             old = self.find(run_id)
             new = self._with_outcome(old, self._completed(old, outcome))
-            actual = old.inputs | self.inputs({**old.inputs, **inputs}) if inputs else old.inputs
+            actual = old.inputs | self._row({**old.inputs, **inputs}) if inputs else old.inputs
             if actual != old.inputs:
                 new = replace(new, inputs=actual, asked=old.asked or old.inputs)
             if old.state in ("done", "failed"):
@@ -105,12 +106,20 @@ class Record:
             for inputs, outcome, note in earlier
         ]
         with self.store.writing():
-            unmatched: dict[Hashable, list[Run]] = defaultdict(list)
-            for run in self.store.runs():
-                if run.id not in besides:
-                    unmatched[self.design(run.inputs)].append(run)
+            unmatched = self.by_design(besides)
             news = [run for run in runs if not self._claim(unmatched[self.design(run.inputs)], run)]
             return [self._place(unmatched[self.design(run.inputs)], run, correct) for run in news]
+
+    def by_design(self, besides: Collection[int] = ()) -> defaultdict[Hashable, list[Run]]:
+        """The runs of each design."""
+        groups: defaultdict[Hashable, list[Run]] = defaultdict(list)
+        for run in self.store.runs():
+            inputs, design = self._designs.get(run.id, (None, None))
+            if inputs is not run.inputs:
+                _, design = self._designs[run.id] = run.inputs, self.design(run.inputs)
+            if run.id not in besides:
+                groups[design].append(run)
+        return groups
 
     def has_held(self, run: Run, outcome: Outcome) -> bool:
         """Whether the run holds all that the outcome says, or did before it was corrected."""
@@ -125,7 +134,7 @@ class Record:
         return tuple(_rounded(inputs.get(name)) for name in self.space.factors)
 
     def _row(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """The inputs of an imported run, with the pool's other columns where they are given."""
+        """Inputs as they are stored, with the pool's other columns where they are given."""
         others = [name for name in self.pool.others if name in given] if self.pool else []
         cells = {name: given[name] for name in others}
         kept = {n: c if c is None or isinstance(c, str) else plain(c) for n, c in cells.items()}

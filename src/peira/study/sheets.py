@@ -1,7 +1,6 @@
 """Runs as tables: the sheet to fill in, and the export."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,7 @@ import numpy as np
 from peira.errors import PeiraError
 from peira.space import Factor, Levels, Number, Response, Space
 from peira.study.belonging import distances, stamp_of
-from peira.study.lines import Line, Sheet
+from peira.study.lines import Line, Sheet, is_predicted, read_results
 from peira.study.record import Record
 from peira.study.runs import Batch, Run
 from peira.study.telling import shown_note
@@ -94,19 +93,16 @@ def check_replaceable(record: Record, path: Path, *, any_table: bool = True) -> 
     if record.pool and record.pool.path and path.samefile(record.pool.path):
         raise PeiraError(f"{path} is the study's pool. Write to another file.")
     try:
-        sheet = Sheet.read(path, record)
-    except PeiraError as error:
-        if any_table:
+        table = read_results(path, record.space)
+        if any_table and (is_predicted(table) or not table.find(record.space.responses)):
             return
+        sheet = Sheet.of(table, record)
+    except PeiraError as error:
         raise PeiraError(
             f"{path} is there already, and may hold results ({str(error).rstrip('.')}). "
             "Write to another file, or delete this one."
         ) from None
-    if sheet.predicted and any_table:
-        return
-    alike: dict[Hashable, list[Run]] = defaultdict(list)
-    for run in record.store.runs():
-        alike[record.design(run.inputs)].append(run)
+    alike = record.by_design()
     for line in sheet.lines:
         if not _is_stored(record, line, alike[record.design(line.inputs)]):
             raise PeiraError(
@@ -154,7 +150,8 @@ def _layout(record: Record) -> Layout:
 def _entry(name: str, response: Response, runs: Sequence[Run]) -> Entry:
     otherwise = "Type failed if there was no result, or abandoned if the run will not be done."
     if isinstance(response, Number):
-        return Entry(f"A number{f', in {response.unit}' if response.unit else ''}. {otherwise}")
+        hint = f"A number{f', in {response.unit}' if response.unit else ''}. {otherwise}"
+        return Entry(hint, text=response.unit == "%")  # a spreadsheet would store 12% as 0.12
     seen = [run.responses[name] for run in runs if name in run.responses]
     labels = [*(response.passing or ()), *seen]
     if any(isinstance(label, bool) for label in labels):

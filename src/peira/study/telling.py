@@ -8,9 +8,9 @@ import numpy as np
 from peira.errors import PeiraError
 from peira.simulators.protocol import Outcome
 from peira.space import Range
-from peira.space.values import as_text, plain
+from peira.space.values import as_text, folded, plain
 from peira.study.belonging import check_belongs, distances, forget_foreign_ids
-from peira.study.lines import Line, Sheet
+from peira.study.lines import Line, Sheet, is_predicted, read_results
 from peira.study.record import Record, holds
 from peira.study.runs import Run
 from peira.study.store import StoreError
@@ -63,12 +63,13 @@ def tell_table(
     Rows go by their `run` id. Those without one, or all with `earlier`, are imported.
     `anyway` takes a table as it stands, however unlike this study's sheets it looks.
     """
-    sheet = Sheet.read(source, record, ids=not earlier)
-    if sheet.predicted and not anyway:
+    table = read_results(source, record.space)
+    if is_predicted(table) and not anyway:
         raise PeiraError(
-            f"{sheet.table.source} has a p_pass or _std column, so its responses look like "
-            "predictions. If they were measured, remove those columns or add --anyway."
+            f"{table.source} has a p_pass column, so its responses look like predictions. "
+            "If they were measured, remove that column or add --anyway."
         )
+    sheet = Sheet.of(table, record, ids=not earlier)
     with record.store.writing():
         if "state" in sheet.columns and not anyway:
             forget_foreign_ids(sheet, record)
@@ -100,6 +101,7 @@ class _Telling:
             if line.run is not None or not line.blank:
                 self.receipt.problems += dict.fromkeys(line.input_faults + line.value_faults)
         self._import([line for line in sheet.lines if line.run is None and not line.blank])
+        self._remark_on_labels()
         self._remark_on_columns()
 
     def _guarded(self, line: Line, run_id: int) -> None:
@@ -121,14 +123,19 @@ class _Telling:
                 )
             self.receipt.pending = [each for each in self.receipt.pending if each != old.id]
             self.told[old.id] = line
-        moved = distances(self.record.space, old, line)
+        space = self.record.space
+        moved = distances(space, old, line)
         changed = {name: line.inputs[name] for name in moved if moved[name]}
         if line.blank and (old.state != "pending" or old.inputs | changed == old.asked):
             changed = {}  # an old copy of the sheet
         if changed and not self.anyway:
             self._check_plausible(old, changed)
+        if not line.blank:
+            changed |= self._other_row(old, line, changed)
         note = None if line.note == shown_note(old) else line.note
         if line.word == "abandoned":
+            if old.state == "pending" and len(line.values | old.responses) < len(space.responses):
+                self.record.tell(old.id, line.outcome, correct=self.correct)
             new = self.record.abandon(old.id, note or line.cause, correct=self.correct)
         elif not changed and holds(old, line.outcome):
             new = self.record.annotate(old.id, note)
@@ -137,7 +144,7 @@ class _Telling:
             new = self.record.tell(old.id, outcome, inputs=changed, note=note, correct=self.correct)
         if changed and new.inputs != old.inputs:
             words = (
-                f"{n} = {as_text(plain(v))} (not {as_text(plain(old.inputs[n]))})"
+                f"{n} = {as_text(plain(v))} (not {as_text(plain(old.inputs.get(n)))})"
                 for n, v in changed.items()
             )
             self.receipt.remarks.append(f"Run {old.id} is stored with {', '.join(words)}.")
@@ -154,6 +161,22 @@ class _Telling:
             if isinstance(factor, Range) and abs(factor.to_unit(np.array(value)) - 0.5) > 2:
                 bounds = f"{factor.low:g} to {factor.high:g}"
                 raise PeiraError(f"{name} = {value:g} is far outside {bounds}. {advice}")
+
+    def _other_row(self, run: Run, line: Line, changed: dict[str, Any]) -> dict[str, Any]:
+        """The pool's ids on the line, where the operator took another row than was asked for."""
+        pool, ids = self.record.pool, {}
+        for name in pool.others if pool else ():
+            cell = line.inputs.get(name)
+            if not isinstance(cell, str | int) or folded(cell) == folded(run.inputs.get(name)):
+                continue
+            if pool and (row := pool.look_up(name, [cell])[0]):
+                if self.record.design(row) != self.record.design(run.inputs | changed):
+                    raise PeiraError(
+                        f"{name} = {cell} is another row of the pool than run {run.id}. "
+                        "If that row was tried instead, copy in its other cells too."
+                    )
+                ids[name] = cell
+        return ids
 
     def _import(self, lines: list[Line]) -> None:
         lines = [each for each in lines if not (each.input_faults or each.value_faults)]
@@ -215,6 +238,16 @@ class _Telling:
             getattr(receipt, new.state).append(new.id)
             if old is not None and old.state in ("done", "failed"):
                 receipt.remarks.append(f"Run {new.id} is corrected; its old result is kept.")
+
+    def _remark_on_labels(self) -> None:
+        """A mistyped passing label would count as a fail, so each new one is pointed out."""
+        runs = self.record.store.runs()
+        for name, label in self.record.space.labels.items():
+            known = {None, *(run.responses.get(name) for run in self.before.values())}
+            told = dict.fromkeys(run.responses.get(name) for run in runs)
+            if new := [each for each in told if each not in known and not label.accepts(each)]:
+                words = ", ".join(map(as_text, new[:_MOST_LISTED]))
+                self.receipt.remarks.append(f"New for {name}, and not passing: {words}.")
 
     def _remark_on_columns(self) -> None:
         table, used = self.sheet.table, self.sheet.columns.values()

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import count
 from typing import TypeAlias
 
 import numpy as np
@@ -97,7 +98,7 @@ class Table:
         """A column as it stands, but for the spaces around its cells."""
         content = self.contents[index]
         if isinstance(content, str):
-            content = Column.of("", _split(content))
+            return _coded(self.names[index], list(map(str.strip, _split(content))))
         if content.levels is not None:
             content = _relabelled(content, [_trimmed(level) for level in content.levels])
         return replace(content, name=self.names[index])
@@ -202,6 +203,8 @@ class Table:
 
     def _mark(self, index: int, seen: str) -> str | None:
         """The decimal mark for cells such as 1,234: the column's, else the file's, if known."""
+        if seen == "." and self.separator != ";" and not self._has_commas:
+            return "."
         proven = self._marks[index]
         if not proven and (seen == "," or self.separator != ","):
             proven = self._file_marks
@@ -210,6 +213,10 @@ class Table:
         if len(proven) == 1:
             return next(iter(proven))
         return "." if seen == "." and not proven and self.separator != ";" else None
+
+    @cached_property
+    def _has_commas(self) -> bool:
+        return any("," in self._text(index) for index in range(len(self.names)))
 
     @cached_property
     def _marks(self) -> list[set[str]]:
@@ -247,6 +254,15 @@ def _distinct_numbers(values: Floats) -> tuple[Ints, list[Value]]:
     return codes, [plain(number) for number in numbers]
 
 
+def _coded(name: str, cells: list[str]) -> Column:
+    """`Column.of` for cells known to be trimmed text, which is several times quicker."""
+    distinct = dict.fromkeys(cells)
+    distinct.pop("", None)
+    codes = dict(zip(distinct, count(0.0)))
+    codes[""] = np.nan
+    return Column(name, np.fromiter(map(codes.get, cells), float, len(cells)), tuple(distinct))
+
+
 def _split(text: str) -> list[str]:
     return text.split("\0")[1:]
 
@@ -264,7 +280,8 @@ def _relabelled(column: Column, labels: Sequence[Value | None]) -> Column:
 
 def _tidied(cells: Column) -> Column:
     """Levels with gaps as gaps, and with truth values and dates in one spelling."""
-    cells = _relabelled(cells, [None if level in GAPS else level for level in cells.levels or ()])
+    if not GAPS.isdisjoint(cells.levels or ()):
+        cells = _relabelled(cells, [None if each in GAPS else each for each in cells.levels or ()])
     levels = cells.levels or ()
     if all(isinstance(plain(level), bool) for level in levels):
         return _relabelled(cells, [plain(level) for level in levels])

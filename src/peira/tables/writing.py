@@ -50,10 +50,9 @@ def write_table(frame: Any, path: Path | str | None = None, layout: Layout | Non
 
         print(aligned(columns, layout.units))
     elif path is None:
-        sys.stdout.flush()
-        for block in _delimited(columns, ","):
-            sys.stdout.buffer.write(block)
-        sys.stdout.buffer.flush()
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        sys.stdout.writelines(block.decode() for block in _delimited(columns, ","))
     elif (suffix := check_format(Path(path))) == ".xlsx":
         from peira.tables.spreadsheet import workbook_bytes
 
