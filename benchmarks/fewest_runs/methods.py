@@ -5,9 +5,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+import numpy as np
+
+import peira
 from benchmarks.fewest_runs import classifiers, peers
 from benchmarks.fewest_runs.kriging import Kriging
 from benchmarks.fewest_runs.problem import BUDGETS
+from peira.models.catalogue import model_from
+from peira.space import Evidence
+from peira.strategies.catalogue import strategy_from
 
 DEFAULT = "peira"
 BASELINE = "peira-sobol"
@@ -16,6 +22,7 @@ BIG_FOREST = "sobol-forest-1000"
 _FINE = (*range(10, 100, 10), *range(100, 201, 20))
 _COARSE = (20, 50, 100, 200)
 _ASSESSED = (30, 50, 100, 200)
+_BARE_TEST_POINTS = 2_000  # enough for errors of several percent
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,24 @@ def study_curve(problem, mode, seed, checkpoints, assessed=(), **settings):
         yield record
 
 
+def bare_curve(problem, mode, seed, checkpoints, *, strategy, model):
+    """A strategy with no study around it, so that no audit runs are mixed in with its own."""
+    space, rng = problem.space_for(mode), np.random.default_rng(seed)
+    test, truth = problem.test_set(seed)
+    if space.pool is None:
+        test, truth = test[:_BARE_TEST_POINTS], truth[:_BARE_TEST_POINTS]
+    chooser, results = strategy_from(strategy), []
+    evidence = Evidence.of(space, test[:0], results, seed=seed)
+    for runs in checkpoints:
+        while len(evidence) < runs:
+            batch = chooser.choose(space, evidence, None, peers.BATCH, rng)
+            told = (problem.simulate(space.decode(point), mode, seed) for point in batch)
+            results += [None if isinstance(each, peira.Failure) else each for each in told]
+            evidence = Evidence.of(space, np.vstack([evidence.points, batch]), results, seed=seed)
+        passes = model_from(model).fit(space, evidence, {}, rng).predict(test).passes
+        yield {"runs": runs, "error": float(np.mean(passes != truth))}
+
+
 def _margin(build):
     peer = partial(classifiers.MarginSampling, build)
     return Method("peer", partial(peers.adaptive_curve, peer), _FINE[1:], reads_numbers=False)
@@ -64,8 +89,8 @@ def _kriging(smoothness):
     return Method("peer", partial(peers.adaptive_curve, partial(Kriging, smoothness)), _FINE[1:])
 
 
-def _paper(strategy, model):
-    return Method("paper", partial(study_curve, strategy=strategy, model=model), _COARSE)
+def _paper(curve, strategy, model):
+    return Method("paper", partial(curve, strategy=strategy, model=model), _COARSE[1:])
 
 
 _REICH = ("most-frequent", "most-distant", "univariate", "steepest", "knowledge-utility")
@@ -83,8 +108,8 @@ METHODS = {
     "sobol-kriging": Method("sobol", partial(peers.sobol_curve, partial(Kriging, 2.5)), _COARSE),
     BIG_FOREST: _sobol(classifiers.forest, (1000,), "reference", only="welded-beam"),
     BASELINE: Method("reference", partial(study_curve, strategy="space-filling"), _COARSE[1:]),
-    "salient-neighbors": _paper("salient-neighbors", "network"),
-    **{name: _paper(name, "concepts") for name in _REICH},
+    "salient-neighbors": _paper(study_curve, "salient-neighbors", "network"),
+    **{name: _paper(bare_curve, name, "concepts") for name in _REICH},
 }
 
 

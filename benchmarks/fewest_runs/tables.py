@@ -80,12 +80,17 @@ def every_method(rows, budget):
     """Mean final errors, with a method on each line."""
     final = rows[rows.runs == budget]
     means = 100 * final.pivot_table("error", "method", "problem", sort=False)
+    seeds = final.groupby(["method", "problem"]).size().groupby("method").min()
     lines = [
-        [name, *("" if np.isnan(error) else f"{error:.2f}" for error in means.loc[name])]
+        [
+            name,
+            seeds[name],
+            *("" if np.isnan(error) else f"{error:.2f}" for error in means.loc[name]),
+        ]
         for name in METHODS
         if name in means.index
     ]
-    return markdown(["Method", *means.columns], lines) if lines else ""
+    return markdown(["Method", "Seeds", *means.columns], lines) if lines else ""
 
 
 def beam(rows):
