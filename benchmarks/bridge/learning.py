@@ -45,7 +45,7 @@ def draw(means, stages, untrained, path):
     for index, (strategy, runs) in enumerate(means.items()):
         middles, errors = zip(*map(mean_interval, runs.T), strict=True)
         aside = np.array(stages) * 1.025 ** (index - len(means) / 2)  # so that the bars do not hide
-        colour = palette.CLASSES[index]
+        colour = palette.of_class(index)
         axes.errorbar(
             aside, middles, errors, marker="o", markersize=4, color=colour, label=strategy
         )

@@ -51,6 +51,18 @@ def test_check_reads_what_design_wrote_with_its_basis(cli, tmp_path, suffix):
         assert after["limits"] == {"stay_stress": 0.5}
 
 
+def test_a_table_in_other_units_or_with_gaps_is_refused(cli, typed, tmp_path):
+    clean, table = cli("bridge", "check", typed()).out, tmp_path / "bridge.csv"
+    for old, new, words in [
+        (",wind,", ",Wind (mph),", "is in mph"),
+        (",wind,", ",wnd,", "wind"),
+        (",30.0,composite", ",,composite", "the cell is empty"),
+    ]:
+        table.write_text(clean.replace(old, new))
+        done = cli("bridge", "check", table)
+        assert (done.code, done.out) == (1, "") and words in done.err
+
+
 def test_check_believes_no_result_in_a_file(cli, typed, tmp_path):
     (entry,) = json.loads(cli("bridge", "check", typed(), "--json").out)
     entry["design"]["thickness"] = 0.008
@@ -101,6 +113,7 @@ def test_a_mistake_in_a_file_is_named(cli, typed, change, words):
     [
         (["--span", 99, "--lanes", 4], "span is 99, but the model covers 100 to 600 m"),
         (["--span", 300, "--lanes", 9], "covers 2 to 8"),
+        (["--span", 300, "--lanes", 4.5], "whole number"),
         (["--span", 300, "--lanes", 4, "--wind", "nan"], "20 to 45 m/s"),
         (["--span", 120, "--lanes", 4, "--given", "deck=steel"], "spans of 250 to 600 m"),
         (["--span", 120, "--lanes", 4, "--given", "depth"], "NAME=VALUE"),

@@ -13,6 +13,7 @@ from peira.bridge.frame import Frame
 from peira.bridge.modes import Modes
 from peira.bridge.specification import Specification
 from peira.bridge.statics import Statics
+from peira.models.threads import one_thread
 
 # The buckling check fails long before this. The cap keeps the other checks finite meanwhile.
 _MOST_AMPLIFICATION = 10.0
@@ -67,6 +68,11 @@ class Analysis:
 def analyse(site: Specification, design: Design, basis: Basis = CUSTOMARY) -> Analysis:
     """Analyse and check a design. One that the model does not cover is refused."""
     require_covered(design, site.span)
+    with one_thread():
+        return _analyse(site, design, basis)
+
+
+def _analyse(site: Specification, design: Design, basis: Basis) -> Analysis:
     frame, limits = Frame(site, design, basis.loads.surfacing), basis.limits
     statics, modes = Statics(frame, site, basis.loads), Modes(frame)
     buckling = modes.buckling(statics.stay_forces_fully_loaded())

@@ -115,7 +115,7 @@ def _grown(outline: Outline | None, rows: list[dict[str, Any]]) -> Outline:
     from peira.tables.frames import read_frame
 
     if outline is None:
-        kinds = {name: _NOMINAL.get(name, "continuous") for name in rows[0]}
+        kinds: dict[str, Any] = {name: _NOMINAL.get(name, "continuous") for name in rows[0]}
         taxonomy = Taxonomy(Schema.declaring(rows[0], kinds), Score())
     else:
         taxonomy = Taxonomy.restored(outline)

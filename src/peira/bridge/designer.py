@@ -21,6 +21,7 @@ from peira.errors import PeiraError
 
 MOST_DESIGNS = 12  # one of each family
 _CONTENDER = 1.08  # of the least cost: a design that other pylons could make the cheapest
+_HOPELESS = 0.25  # an excess that is left after redesign, and that more searching will not remove
 _FLUTTER_BINDS = 0.95
 _RESERVES = (0.05, 0.1, 0.2)
 
@@ -55,7 +56,8 @@ class Designer:
         first = self.first()
         self.explore()
         for family in self._alternatives():
-            if len(self._passing()) >= n:
+            nearest = min(each.excess for each in self.analyst.made)
+            if len(self._passing()) >= n or nearest > _HOPELESS / 2:
                 break
             self._finish(family)
         if first.analysis.passes and not self._passing():
@@ -90,7 +92,8 @@ class Designer:
             sturdy = self._synthesis.candidate(family, "reserve")
             if self.analyst(sturdy.design).passes:
                 proposal = Proposal(self.analyst(sturdy.design), sturdy.precedents)
-        self._finished[family] = self._trimmed(proposal)
+        hopeless = proposal.analysis.excess > _HOPELESS
+        self._finished[family] = proposal if hopeless else self._trimmed(proposal)
 
     def _redesigned(self, candidate: Candidate, scope: Scope) -> Proposal:
         analysis, trace = redesign(candidate.design, scope, self.analyst)
@@ -138,7 +141,8 @@ class Designer:
         return sorted(offered.values(), key=lambda each: each.analysis.cost)
 
     def _obstacle(self) -> str:
-        nearest = min(self.analyst.made, key=standing)
+        # A design that fails one check shows the obstacle better than one that spreads the miss.
+        nearest = min(self.analyst.made, key=lambda each: each.excess * len(each.failures))
         names = " and ".join(check.label for check in nearest.failures)
         remedies = [SITE_REMEDIES[c.name] for c in nearest.failures if c.name in SITE_REMEDIES]
         remedies += ["freeing a property that you fixed"] * self._restricted + ["a shorter span"]

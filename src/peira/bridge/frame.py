@@ -145,4 +145,4 @@ def _pylon_forces(shape: Geometry) -> tuple[Floats, Floats]:
     """The moment at, and the compression just under, each pylon node from unit stay forces."""
     lever = shape.y - shape.y[:, None]
     moment = twice(np.maximum(lever, 0))[:, shape.pylon_node] * shape.cos
-    return moment, twice((lever >= 0) * 1.0)[:, shape.pylon_node] * shape.sin
+    return moment, twice(np.where(lever >= 0, 1.0, 0.0))[:, shape.pylon_node] * shape.sin

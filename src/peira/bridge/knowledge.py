@@ -1,5 +1,6 @@
 """What BRIDGER knows: the starter set that comes with it, and the user's own examples."""
 
+import os
 from pathlib import Path
 from typing import Self
 
@@ -34,7 +35,8 @@ class Knowledge:
                 f"There is no knowledge file {path}. Check its name, or start it with "
                 "`peira bridge accept` or `peira bridge train`."
             )
-        return cls(path or Path.home() / ".peira" / "bridges.db", starter=starter)
+        usual = os.environ.get("PEIRA_BRIDGE_KNOWLEDGE") or Path.home() / ".peira" / "bridges.db"
+        return cls(path or usual, starter=starter)
 
     @property
     def examples(self) -> list[Example]:

@@ -1,6 +1,7 @@
 """Reading designs, and a basis of design, from the files that users write or `design` wrote."""
 
 import json
+import math
 import tomllib
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -20,13 +21,16 @@ from peira.bridge.design import (
 from peira.bridge.specification import SITE_RANGES, Specification
 from peira.bridge.writing import FORMAT_VERSION, RESULT_KEYS
 from peira.errors import PeiraError, suggest
-from peira.space import Number, Space
+from peira.space import Factor, Number, Range, Space
+from peira.space.values import plain
 from peira.study.studyfile import naming
 from peira.study.typed import given_from
 from peira.tables.headers import key_of
 from peira.tables.text import decode
 
 _INPUTS = (*SITE_RANGES, *PROPERTIES)
+# For their units and levels alone: the ranges that apply depend on the site and the deck.
+_KINDS: dict[str, Factor] = {**SITE_RANGES, **CHOICES, **ranges_for(400, "composite")}
 _GROUPS = ("specification", "site", "design")
 _NAMES = {key_of(name): name for name in (*_INPUTS, *_GROUPS, *Basis.model_fields, *RESULT_KEYS)}
 
@@ -74,8 +78,7 @@ def read_given(pairs: Sequence[str]) -> dict[str, Any]:
     for name, equals, _ in parts:
         if equals and not name.endswith(("<", ">")):
             require_property(_known_name(name))
-    # Only the names and units of this space are used; `Scope` holds each site's ranges.
-    space = Space({**CHOICES, **ranges_for(400, "composite")}, {"cost": Number()})
+    space = Space({name: _KINDS[name] for name in PROPERTIES}, {"cost": Number()})
     return given_from(space, [_known_name(name) + equals + text for name, equals, text in parts])
 
 
@@ -115,10 +118,9 @@ def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 def _bridge(entry: object) -> Bridge:
     if not isinstance(entry, Mapping):
         raise PeiraError("a design must be a table of names and values.")
-    version = entry.get("version", FORMAT_VERSION)
-    if not isinstance(version, int) or version > FORMAT_VERSION:
+    if (version := plain(entry.get("version", FORMAT_VERSION))) != FORMAT_VERSION:
         raise PeiraError(
-            f"its version is {version}, and this peira reads {FORMAT_VERSION}. Upgrade."
+            f"it has version {version}, and this peira reads {FORMAT_VERSION}. Upgrade."
         )
     pairs, tables = [], {}
     for key, value in entry.items():
@@ -138,6 +140,7 @@ def _bridge(entry: object) -> Bridge:
 
 
 def _from_table(path: Path) -> list[Bridge]:
+    from peira.tables.encoding import encode
     from peira.tables.reading import read_table
 
     table = read_table(path, expect=_INPUTS)
@@ -151,13 +154,21 @@ def _from_table(path: Path) -> list[Bridge]:
     for name in SITE_RANGES:
         if name not in found:
             raise table.lacks(name)
-    columns = {name: table.column(index).cells() for name, index in found.items()}
+    table.refuse(table.row_faults)
+    columns = {}
+    for name, index in found.items():
+        kind = _KINDS.get(name, Range(0, 1))
+        codes, faults = encode(table, index, name, kind)
+        table.refuse(faults, index)
+        columns[name] = [None if math.isnan(code) else kind.decode(code) for code in codes.tolist()]
     bridges = []
     for row in range(len(table)):
         entry: dict[str, Any] = {}
         for name, cells in columns.items():
             group, _, key = name.rpartition(".")
-            if cells[row] is not None or name in SITE_RANGES:
+            if cells[row] is None and name in SITE_RANGES:
+                raise PeiraError(f"{table.place(row, found[name])}: the cell is empty. Fill it in.")
+            if cells[row] is not None:
                 entry.setdefault(group or "design", {})[key] = cells[row]
         with naming(table.place(row)):
             bridges.append(_bridge(entry))

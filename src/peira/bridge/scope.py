@@ -56,7 +56,7 @@ class Scope:
         return list(dict.fromkeys(family.deck for family in self.families))
 
     def sturdiest_family(self, deck: str) -> Family:
-        """A-pylons and a fan where they are open, since neither is worse on any check."""
+        """A-pylons and a fan where they are open: they do best against flutter and bending."""
         families = (family for family in self.families if family.deck == deck)
         return min(families, key=lambda family: (family.layout != "fan", family.pylon != "A"))
 
@@ -76,7 +76,7 @@ class Scope:
         return self.settle(family, halfway)
 
     def settle(self, family: Family, values: Mapping[str, float]) -> Design:
-        """The design nearest to `values` that is in scope, in figures as an engineer sets them."""
+        """The design nearest to `values` that is in scope, with each property rounded."""
         settled: dict[str, Any] = {"lowest_anchor": 0.0}
         for name, (low, high) in self.bounds(family).items():
             settled[name] = min(

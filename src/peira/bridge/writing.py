@@ -98,8 +98,9 @@ def require_format(path: Path) -> None:
         raise PeiraError(f"Cannot write {path}. End its name in one of {', '.join(_SUFFIXES)}.")
 
 
-def save(proposals: Sequence[Proposal], path: Path) -> None:
+def save(proposals: Sequence[Proposal], path: Path | str) -> None:
     """Write the designs in the format that the file's suffix names."""
+    path = Path(path)
     require_format(path)
     if path.suffix.casefold() == ".html":
         from peira.bridge.page import page

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from cyclopts import App, Parameter
 
@@ -30,8 +30,7 @@ _Basis = Annotated[Path | None, Parameter(help="A TOML file of your own loads, l
 _Knowledge = Annotated[
     Path | None,
     Parameter(
-        env_var="PEIRA_BRIDGE_KNOWLEDGE",
-        help="Your knowledge file. Without this, it is ~/.peira/bridges.db.",
+        help="Your knowledge file; by default $PEIRA_BRIDGE_KNOWLEDGE, or ~/.peira/bridges.db."
     ),
 ]
 _Starter = Annotated[
@@ -43,7 +42,7 @@ _Starter = Annotated[
 def design(
     *,
     span: float,
-    lanes: int,
+    lanes: float,  # as an int, 4.5 would be rounded without a word
     wind: float = 30,
     footway: float = 3,
     deck_height: float = 30,
@@ -83,7 +82,7 @@ def design(
     from peira.bridge.reading import read_given
     from peira.bridge.specification import Specification
 
-    site = Specification(span, lanes, footway, deck_height, wind, tie_down)
+    site = Specification(span, cast(int, lanes), footway, deck_height, wind, tie_down)
     for path in output:
         writing.require_format(path)
     known = Knowledge.open(knowledge, starter=starter)
