@@ -58,7 +58,7 @@ def study_curve(problem, mode, seed, checkpoints, assessed=(), **settings):
 
 
 def bare_curve(problem, mode, seed, checkpoints, *, strategy, model):
-    """A strategy with no study around it, so that no audit runs are mixed in with its own."""
+    """A strategy on its own, after the peers' Sobol start: no study mixes in audit runs."""
     space, rng = problem.space_for(mode), np.random.default_rng(seed)
     test, truth = problem.test_set(seed)
     if space.pool is None:
@@ -67,7 +67,10 @@ def bare_curve(problem, mode, seed, checkpoints, *, strategy, model):
     evidence = Evidence.of(space, test[:0], results, seed=seed)
     for runs in checkpoints:
         while len(evidence) < runs:
-            batch = chooser.choose(space, evidence, None, peers.BATCH, rng)
+            if len(evidence):
+                batch = chooser.choose(space, evidence, None, peers.BATCH, rng)
+            else:
+                batch = peers.spread_points(space, peers.FIRST_DESIGN, seed)
             told = (problem.simulate(space.decode(point), mode, seed) for point in batch)
             results += [None if isinstance(each, peira.Failure) else each for each in told]
             evidence = Evidence.of(space, np.vstack([evidence.points, batch]), results, seed=seed)

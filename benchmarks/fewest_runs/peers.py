@@ -29,7 +29,7 @@ def adaptive_curve(build, problem, mode, seed, checkpoints):
     """The true error at each checkpoint, when the peer chooses its own runs."""
     space, rng = problem.space, np.random.default_rng(seed)
     scale, peer, error = scaler(space), build(problem, mode, seed), _scorer(problem, seed)
-    spread = _space_filling(space, max(checkpoints), seed)
+    spread = spread_points(space, max(checkpoints), seed)
     points = spread[:FIRST_DESIGN]
     values = problem.measure(points, seed)
     while True:
@@ -51,14 +51,14 @@ def adaptive_curve(build, problem, mode, seed, checkpoints):
 def sobol_curve(build, problem, mode, seed, checkpoints):
     """The same, when the peer's model is given space-filling runs."""
     scale, peer, error = scaler(problem.space), build(problem, mode, seed), _scorer(problem, seed)
-    points = _space_filling(problem.space, max(checkpoints), seed)
+    points = spread_points(problem.space, max(checkpoints), seed)
     values = problem.measure(points, seed)
     for runs in checkpoints:
         _fit(peer, scale(points[:runs]), {name: column[:runs] for name, column in values.items()})
         yield {"runs": runs, "error": error(peer)}
 
 
-def _space_filling(space, n, seed):
+def spread_points(space, n, seed):
     """Sobol points. A pool has none, so there the rows are drawn at random."""
     nothing = Evidence.of(space, np.empty((0, len(space.factors))), [], seed=seed)
     rng = np.random.default_rng([seed, 2])
