@@ -1,6 +1,6 @@
 """Learning curves: what each way of choosing training sites gains over random ones.
 
-python -m benchmarks.bridge.learning [--quick]
+python -m benchmarks.bridge.learning [--quick] [--seeds N] [--resume]
 """
 
 import argparse
@@ -60,12 +60,19 @@ def draw(means, stages, untrained, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    quick = parser.parse_args().quick
-    stages, seeds, tests = ([1], 2, 3) if quick else ([4, 8, 16], 8, 100)
+    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--resume", action="store_true", help="keep the seeds already measured")
+    options = parser.parse_args()
+    quick = options.quick
+    stages, seeds, tests = ([1], 2, 3) if quick else ([4, 8, 16], options.seeds, 100)
     sites = random_sites(tests, SEED)
-    counts = {s: [curve(s, seed, stages, sites) for seed in range(seeds)] for s in STRATEGIES}
     OUT.mkdir(exist_ok=True)
-    (OUT / "bridge-learning.json").write_text(json.dumps(counts))
+    raw = OUT / f"bridge-learning{'-quick' * quick}.json"
+    counts = json.loads(raw.read_text()) if options.resume else {s: [] for s in STRATEGIES}
+    for seed in range(len(counts["random"]), seeds):
+        for strategy, runs in counts.items():
+            runs.append(curve(strategy, seed, stages, sites))
+        raw.write_text(json.dumps(counts))
     means = {strategy: np.mean(runs, axis=2) for strategy, runs in counts.items()}
     untrained = np.mean([analyses_to_pass(site, Knowledge(starter=False)) for site in sites])
     report(means, stages)

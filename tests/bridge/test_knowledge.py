@@ -101,6 +101,12 @@ def test_training_that_is_killed_keeps_its_sites_and_goes_on(tmp_path):
     assert len(Casebook(path).hierarchy().cells) == len(knowledge.examples)
 
 
+def test_a_damaged_hierarchy_is_grown_again_from_the_examples(tmp_path):
+    Casebook(tmp_path / "own.db").add([EXAMPLE])
+    Store(tmp_path / "own.db").put_blob("bridge hierarchy", b"damaged")
+    assert Casebook(tmp_path / "own.db").recall(SITE, "composite", "cost") == [0]
+
+
 def test_files_that_are_not_knowledge_are_left_alone(tmp_path):
     (tmp_path / "notes.txt").write_text("not a database " * 20)
     study = peira.Study({"x": peira.Range(0, 1)}, {"y": peira.Number()}, path=tmp_path / "study.db")

@@ -1,6 +1,7 @@
 """Examples and the concept hierarchy over them, kept in memory or in a knowledge file."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import Any
@@ -37,8 +38,9 @@ class Casebook:
         self._store = Store(path) if path is not None and path.exists() else None
         if self._store is not None:
             # The hierarchy is read first, so that it is never ahead of the examples.
-            tree = self._store.blob(_TREE)
-            self._outline = None if tree is None else storage.loads(tree)
+            if (tree := self._store.blob(_TREE)) is not None:
+                with suppress(PeiraError):  # one that cannot be read is grown again
+                    self._outline = storage.loads(tree)
             self._read(self._store)
 
     def add(self, examples: Iterable[Example], unmet: Iterable[Specification] = ()) -> int:

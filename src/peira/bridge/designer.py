@@ -143,11 +143,14 @@ class Designer:
     def _obstacle(self) -> str:
         # A design that fails one check shows the obstacle better than one that spreads the miss.
         nearest = min(self.analyst.made, key=lambda each: each.excess * len(each.failures))
-        names = " and ".join(check.label for check in nearest.failures)
+        names = " and ".join(check.label for check in nearest.failures[:2])
         remedies = [SITE_REMEDIES[c.name] for c in nearest.failures if c.name in SITE_REMEDIES]
-        remedies += ["freeing a property that you fixed"] * self._restricted + ["a shorter span"]
+        if self._restricted:
+            remedies.append("freeing a property that you fixed")
+        if nearest.basis.overrides:
+            remedies.append("looking again at the loads and limits that you set")
         return (
             f"No design was found that passes: it is blocked by {names}. The nearest "
-            f"({nearest.design.family}) has {' and '.join(map(str, nearest.failures))}. "
-            f"Try {', or '.join(remedies)}."
+            f"({nearest.design.family}) has {'; '.join(map(str, nearest.failures))}. "
+            f"Try {', or '.join(remedies) or 'a shorter span'}."
         )

@@ -51,8 +51,8 @@ REMEDIES = {
 
 # Remedies that only the client can apply, since they change the specification.
 SITE_REMEDIES = {
-    "uplift": "stronger tie-downs or fewer lanes",
-    "flutter": "a wider deck",
+    "uplift": "stronger tie-downs, fewer lanes or a shorter span",
+    "flutter": "a wider deck or a shorter span",
 }
 
 

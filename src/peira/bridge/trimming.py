@@ -18,9 +18,11 @@ _ROUNDS = 6  # each measures fresh slopes, with one analysis for each property
 _STEPS = 5  # taken on one set of slopes
 _PROBE = 0.04  # of a property's range
 _AIM = 0.997  # leaves room for rounding the properties
-_PENALTY = 2.0
+_PENALTY = 2.0  # what a unit of shortfall is worth, against the logarithm of the cost
 _HIGHEST_PENALTY = 15.0
-_LEAST_RESERVE, _EACH_RESERVE = 0.85, 0.15  # how lost reserve weighs beside an excess
+# The parts of a shortfall: utilisation above 1, the most reserve that any check loses, and the sum
+# that they all lose. The last keeps checks that need not be near their limits away from them.
+_EXCESS, _MOST_LOST, _ALL_LOST = 2.0, 0.85, 0.15
 _WORTHWHILE = 0.006  # of the cost
 
 
@@ -74,7 +76,7 @@ class _Search:
     def merit(self, analysis: Analysis) -> float:
         """What the search lowers: the cost, with penalties for failing and for lost reserve."""
         lost = np.clip(_outcome(analysis)[1:] - (1 - self._reserve), 0, self._reserve)
-        shortfall = 2 * analysis.excess + _LEAST_RESERVE * lost.max() + _EACH_RESERVE * lost.sum()
+        shortfall = _EXCESS * analysis.excess + _MOST_LOST * lost.max() + _ALL_LOST * lost.sum()
         return math.log(analysis.cost) + self.penalty * float(shortfall)
 
     def descend(self, until_passing: bool = False) -> None:
@@ -127,7 +129,7 @@ class _Search:
             [slopes[1:], -each, -each, 0 * ones],
             [0 * slopes[1:], 0 * each, each, -ones],
         ])  # fmt: skip
-        weights = np.repeat([2, _EACH_RESERVE, _LEAST_RESERVE], [count, count, 1])
+        weights = np.repeat([_EXCESS, _ALL_LOST, _MOST_LOST], [count, count, 1])
         solution = milp(
             [*slopes[0], *self.penalty * weights],
             constraints=LinearConstraint(rows, ub=[*_AIM - self._reserve - ratios, *[0] * count]),

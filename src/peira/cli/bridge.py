@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
 
@@ -157,7 +158,7 @@ def train(
     basis: _Basis = None,
     knowledge: _Knowledge = None,
     starter: _Starter = True,
-) -> None:
+) -> int:
     """Choose sites, design for them, and add the results to your knowledge file.
 
     Parameters
@@ -173,13 +174,15 @@ def train(
     from peira.bridge import training
     from peira.bridge.knowledge import Knowledge
 
-    known, added = Knowledge.open(knowledge, starter=starter, create=True), 0
+    known, done = Knowledge.open(knowledge, starter=starter, create=True), []
     lessons = training.train(known, n, strategy, seed, _basis(basis))
-    with progress(n, "Sites") as advance:
+    with suppress(KeyboardInterrupt), progress(n, "Sites") as advance:
         for _, examples in lessons:
-            added += examples
+            done.append(examples)
             advance()
-    say(f"Added {counted(added, 'example')} from {counted(n, 'site')} to {known.own.path}.")
+    added = f"{counted(sum(done), 'example')} from {counted(len(done), 'site')}"
+    say(f"{'Added' if len(done) == n else 'Stopped, having added'} {added} to {known.own.path}.")
+    return 0 if len(done) == n else 130
 
 
 def _basis(path: Path | None) -> "Basis":
