@@ -142,6 +142,19 @@ def suite():
     return [from_suite(name, mode) for name in names for mode in problem(name).modes]
 
 
+def after_imports(case, runs=100):
+    """The case, begun with imported runs that all lie in one corner. Checkpoints skip them."""
+
+    def study(seed, **settings):
+        made, simulate = case.study(seed, **settings), case.simulator(seed)
+        for unit in 0.6 * np.random.default_rng(seed).random((runs, len(made.space.factors))):
+            inputs = made.space.decode(made.space.from_unit(unit))
+            made.add(inputs, simulate(inputs))
+        return made
+
+    return replace(case, name=f"{case.name}, after imports", study=study)
+
+
 def own():
     """Systems that the suite lacks: the other goals, hidden pockets, jumps, noise and a grid."""
     return [
@@ -174,6 +187,8 @@ def others():
         verdict.using("salient-neighbors", strategy="salient-neighbors", model="network"),
         verdict.using("most-distant", strategy="most-distant"),
         verdict.using("batches of 50", batch=50),
+        after_imports(verdict),
+        after_imports(from_formula("cliff", cliff, 5, "numbers", budget=100)),
         verdict.using("network", model="network"),
         verdict.using("concepts", model="concepts"),
         verdict.using("too sure", model=Miscalibrated(5)),

@@ -12,7 +12,7 @@ MOVES_AFTER = 80
 
 def advance(study, simulate, runs, batch, target=None):
     """Ask and tell up to `runs` runs in all. False if an ask came back empty."""
-    while (made := len(study.store.runs())) < runs:
+    while (made := sum(run.spent for run in study.store.runs())) < runs:
         asked = study.planner.ask(min(batch, runs - made), target_error=target)
         for run in asked:
             study.tell(run.id, simulate(run.inputs))

@@ -12,6 +12,8 @@ from peira.explain.wording import counted, number, percent
 
 FEWEST_RUNS = 10  # before this, no model is fitted for the sake of the error alone
 FEWEST_AUDITS = 2
+_USUAL_PACE = 1.0  # the error falls as the runs to minus this power
+_UNSETTLED = 60  # runs, before which a study's own pace counts for less than that
 _MOST_GROWTH = 20  # a count of the runs still needed means little past this many times those made
 
 
@@ -30,6 +32,7 @@ class Assessment:
     runs_needed: int | None = None  # roughly, for `high` to reach the target, or else to halve
     target: float | None = None
     audits: int = 0  # how many random runs have tested the model
+    stale: int = 0  # earlier runs, from before the system drifted
     exact: bool = False  # every design has been run
     note: str = ""
 
@@ -53,9 +56,10 @@ class Assessment:
             aim = f"show that it is under {number(100 * self.target)}%"
         if self.on_target:
             return f"That is under the target of {number(100 * (self.target or 0))}%."
-        if self.runs_needed is None:
-            return f"At this pace it would take over {_MOST_GROWTH} times the runs to {aim}."
-        return f"Roughly {counted(self.runs_needed, 'more run')} would {aim}."
+        needed = self.runs_needed or 0
+        if needed >= _MOST_GROWTH * self.runs:
+            return f"At this pace, even {counted(needed, 'more run')} would not {aim}."
+        return f"Roughly {counted(needed, 'more run')} would {aim}."
 
 
 def assessed(
@@ -80,19 +84,18 @@ def assessed(
     return Assessment(runs, error, low, high, needed, target, audits)
 
 
-def _runs_needed(readings: Sequence[Reading], runs: int, high: float, target: float) -> int | None:
+def _runs_needed(readings: Sequence[Reading], runs: int, high: float, target: float) -> int:
     """Follow the power law along which the model's own estimate has been falling."""
     if high < target:
         return 0
     last = readings[-1]
     recent = [each for each in readings if 3 * each.runs >= last.runs and each.expected > 0]
-    pace = 1.0
+    pace = _USUAL_PACE
     if len(recent) > 1 and recent[0].runs < 0.8 * recent[-1].runs:
         sizes, errors = np.log([(each.runs, each.expected) for each in recent]).T
-        pace = -np.polyfit(sizes, errors, 1)[0] / (2 if last.variances else 1)
-    needed = runs * ((high / target) ** (1 / float(np.clip(pace, 0.25, 1.25))) - 1)
+        seen = -np.polyfit(sizes, errors, 1)[0] / (2 if last.variances else 1)
+        pace += (seen - pace) * runs / (runs + _UNSETTLED)
+    needed = runs * ((high / target) ** (1 / float(np.clip(pace, 0.25, 1.5))) - 1)
     if last.finite:
         needed = min(needed, runs * sum(last.shares) / max(1 - sum(last.shares), 1e-9))
-    if needed > _MOST_GROWTH * runs:
-        return None
-    return max(1, round(float(f"{needed:.2g}")))
+    return max(1, round(min(float(f"{needed:.2g}"), _MOST_GROWTH * runs)))

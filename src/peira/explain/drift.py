@@ -21,6 +21,7 @@ _YOUTH = 60.0  # this over the number of runs is added to it
 _WARIER = 2.0  # and this for each suspicion that was dismissed
 _FORGIVE = 0.99  # which wears off by this factor with each result
 _LEANING = 6.0  # how much a moved boundary multiplies the odds of the outcome that it favours
+_STRIKE = 2.5
 _CONFIRM, _DISMISS = 5.0, -2.0  # the log odds at which the checks have decided
 _FLIP_CHANCE = 0.75  # that a check contradicts its earlier run, if the system has moved
 _PATIENCE = 10  # how many runs may be chosen under a suspicion without any being a check
@@ -37,6 +38,7 @@ class Drift(NamedTuple):
     odds: float = 0.0  # the log odds of the checks on it
     checks: int = 0
     unchecked: int = 0
+    strikes: int = 0  # further results since then that were surprising in themselves
     # A cumulative sum for each kind of surprise, and the place at which it last stood at zero.
     sums: Mapping[str, tuple[float, int]] = {}
     calm: int = 0  # the place of the last result before the surprises began
@@ -46,6 +48,11 @@ class Drift(NamedTuple):
     def since(self) -> int:
         """Results before this place are stale."""
         return self.changes[-1] if self.changes else 0
+
+    @property
+    def likely(self) -> bool:
+        """Whether an open suspicion is grave enough to void the error."""
+        return self.odds > 0 or (self.strikes > 1 and not self.checks)
 
     def after(self, score: Score) -> "Drift":
         """The state once one more result is scored."""
@@ -75,8 +82,11 @@ class Drift(NamedTuple):
             flipped, chance = score.check
             ratio = _FLIP_CHANCE / chance if flipped else (1 - _FLIP_CHANCE) / (1 - chance)
             state = self._replace(odds=self.odds + math.log(ratio), checks=self.checks + 1)
-        elif score.after > self.suspected:
-            state = self._replace(unchecked=self.unchecked + 1)
+        elif not score.check:
+            state = self._replace(
+                unchecked=self.unchecked + (score.after > self.suspected),
+                strikes=self.strikes + (max(_surprises(score).values()) > _STRIKE),
+            )
         fresh = Drift(self.changes, self.confirmed, calm=score.finished)
         if state.odds >= _CONFIRM:
             return fresh._replace(changes=(*self.changes, self.suspected), confirmed=score.finished)

@@ -27,6 +27,7 @@ _CHOSEN_TRUST = 0.4  # what a chosen run's score counts for, against a random dr
 _WANDER = 0.35  # how far the log of real over expected error moves from one model to the next
 _SURFACE_SHAPE = 0.35  # squared errors have heavier tails than those of a normal, whose shape is ½
 _UNSEEN = 0.75  # the upper end allows for a pocket of this share of the space, over the runs
+_FIRST_DESIGN = 10  # about how many of a study's runs come before any is scored
 _NOISY_LOW = 0.5  # the lower end is at most this share of what churn says
 
 
@@ -57,7 +58,9 @@ def interval(readings: Sequence[Reading], scores: Sequence[Score]) -> tuple[floa
     if not reading.pool:
         # Scores count a noisy result as a mistake, even where the map is right. Churn does not.
         low = min(low, _NOISY_LOW**scale * churned)
-    unseen = unrun * _UNSEEN / (reading.runs + float(np.nansum(tests.weights)))
+    # Imported runs may all lie in one corner, so only peira's own count as having looked.
+    looked = min(reading.runs, len(scores) + _FIRST_DESIGN) + float(np.nansum(tests.weights))
+    unseen = unrun * _UNSEEN / looked
     if surface:
         low, error, high = (math.sqrt(reading.known + each) for each in (low, error, high))
         return low, error, high + unseen
@@ -124,4 +127,4 @@ def _blurred(fit: Floats, spread: float) -> Floats:
     """A likelihood from a log likelihood, allowing that it was earlier models that were scored."""
     steps = np.arange(-80, 81) * (_GRID[1] - _GRID[0]) / spread
     padded = np.pad(np.exp(fit - fit.max()), 80, mode="edge")
-    return np.convolve(padded, np.exp(-(steps**2) / 2), mode="valid") + 1e-30
+    return np.asarray(np.convolve(padded, np.exp(-(steps**2) / 2), mode="valid") + 1e-30)

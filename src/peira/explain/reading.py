@@ -7,7 +7,7 @@ import numpy as np
 
 from peira.models.doubt import doubt
 from peira.models.protocol import FittedModel, Prediction
-from peira.space import Evidence, Floats, Points, Space, fingerprints
+from peira.space import Evidence, Floats, Ints, Points, Space, fingerprints
 from peira.space.arrays import spread_of
 
 LAG = 0.65  # churn is taken against a model with about this share of the runs
@@ -63,6 +63,12 @@ class Survey:
     def _everything(self) -> Points | None:
         return self._space.listed if self._space.pool is None else self._space.pool
 
+    def _covered(self, evidence: Evidence) -> bool:
+        listed = self._space.listed
+        if listed is None or len(evidence) < len(listed):
+            return False
+        return bool((_rows(listed, evidence) >= 0).all())
+
     def read(self, model: FittedModel, evidence: Evidence, after: int) -> tuple[Reading, Floats]:
         """A model's reading, and its map of the points, which `churn` compares with another."""
         space, fresh = self._space, evidence.subset(evidence.weights >= 1)
@@ -70,7 +76,7 @@ class Survey:
         prediction = model.predict(points)
         variances = _variances(space, prediction)
         drawn = _map(space, prediction, variances)
-        if whole is not None and whole is not points and (_rows(whole, fresh) >= 0).all():
+        if whole is not None and whole is not points and self._covered(fresh):
             points, prediction = whole, model.predict(whole)
         rows = np.full(len(points), -1) if whole is None else _rows(points, fresh)
         run = rows >= 0
@@ -107,7 +113,8 @@ class Survey:
     def churn(self, earlier: Floats, later: Floats) -> float:
         """The error that the earlier map would have, were the later one the truth."""
         if self._space.goal == "surface":
-            return float(np.mean((earlier - later) ** 2 / np.maximum(later.var(axis=0), 1e-300)))
+            squares = np.mean((earlier - later) ** 2, axis=0)
+            return float(np.mean(squares / (np.maximum(later.var(axis=0), squares) + 1e-300)))
         return float(np.mean((earlier != later).any(axis=1)))
 
 
@@ -133,7 +140,7 @@ def _map(space: Space, prediction: Prediction, variances: dict[str, float]) -> F
     return np.column_stack([f.probabilities.argmax(axis=1) if f.classes else none for f in labels])
 
 
-def _rows(points: Points, evidence: Evidence) -> np.ndarray:
+def _rows(points: Points, evidence: Evidence) -> Ints:
     """The latest run at each point, or -1."""
     if not len(evidence):
         return np.full(len(points), -1)
@@ -147,7 +154,7 @@ def _losses(
     space: Space,
     prediction: Prediction,
     evidence: Evidence,
-    rows: np.ndarray,
+    rows: Ints,
     variances: dict[str, float],
 ) -> Floats:
     """The loss at each point, against the run that `rows` names."""

@@ -10,7 +10,7 @@ from peira.models.protocol import FittedModel, Prediction
 from peira.space import Evidence, Floats, Mask, Points, Space, fingerprints
 from peira.space.arrays import spread_of
 
-_CANDIDATES = 2048
+_CANDIDATES = 1024
 _FLOOR = 0.2  # the share of audits that fall anywhere, however sure the model is
 _NUDGE = 0.002  # of each continuous range: as good as the same design, yet not a replicate
 SURE = 0.15  # the most doubt with which an earlier verdict is worth checking

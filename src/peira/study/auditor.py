@@ -109,7 +109,8 @@ class Auditor:
                 break
         readings = books.readings
         closing = target is not None and bool(readings) and readings[-1].error < target
-        slots, slot = [], -(distance or _GAP)
+        slots: list[int] = []
+        slot = -(distance or _GAP)
         while True:
             gap = _CLOSING_GAP if closing else _GAP if count >= FEWEST_AUDITS else _FIRST_GAP
             slot = max(slot + gap, 0, FEWEST_RUNS - len(runs))

@@ -56,8 +56,10 @@ class Books:
 
     @property
     def readings(self) -> list[Reading]:
-        """The readings of models that knew of the latest drift."""
-        return [each for each in self.workings.readings if each.after >= self.drift.confirmed]
+        """The readings of models that knew of the latest drift. An exact one soon lapses."""
+        last = place(self.finished[-1]) if self.finished else 0
+        current = (each for each in self.workings.readings if each.after >= self.drift.confirmed)
+        return [each for each in current if each.shares or each.after == last]
 
     def worth_reading(self, space: Space) -> bool:
         """Whether a model could add anything: figures may be in reach, or every design run."""
@@ -69,13 +71,15 @@ class Books:
     def assessment(self, target: float | None) -> Assessment:
         """The error of the map, as far as the books tell it."""
         runs, readings = len(self.finished) - self.stale, self.readings
-        if not (readings and not readings[-1].shares) and (why := self._obstacle()):
-            return Assessment(runs, target=target, note=f"The error cannot be told yet: {why}.")
-        found = assessed(readings, self._trusted(self.drift.confirmed), runs, target)
-        if self.drift.suspected and found.error is not None and not found.exact:
+        exact = bool(readings) and not readings[-1].shares
+        if not exact and (why := self._obstacle()):
+            found = Assessment(runs, target=target, note=f"The error cannot be told yet: {why}.")
+        else:
+            found = assessed(readings, self._trusted(self.drift.confirmed), runs, target)
+        if self.drift.suspected and found.error is not None and not exact:
             note = "Recent results were surprising, so the next runs check for drift."
-            return replace(found, note=note)
-        return found
+            found = replace(found, note=note)
+        return replace(found, stale=self.stale)
 
     def history(self) -> list[Assessment]:
         """The assessment at each reading that had figures. `runs` counts the stale ones too."""
@@ -100,6 +104,8 @@ class Books:
                 "every run was imported, and nothing shows that they cover the space fairly. "
                 "Ask for runs, some of which peira draws at random"
             )
+        if self.drift.likely:
+            return "the system seems to have drifted, and the next runs check whether it has"
         if len(fresh) < FEWEST_RUNS:
             return f"too few runs have finished{since} ({len(fresh)})"
         if len(set(self.outcomes[self.stale :]) - {None}) < 2:
@@ -108,7 +114,7 @@ class Books:
                 "may lie anywhere between them"
             )
         if not self.readings:
-            return "no model of these runs has been assessed. `peira report` assesses one"
+            return "it takes a model of these runs, which the next ask or report will fit"
         return ""
 
 
@@ -150,8 +156,8 @@ class Ledger:
     def informed(self, books: Books, more: Workings) -> Books:
         """The books with more workings, which bear on the error but not on drift."""
         workings = books.workings | replace(more, hindcasts={})
-        scores = [self._score(run, more.hindcasts) for run in books.unscored]
-        scores = sorted([*books.scores, *filter(None, scores)], key=lambda each: each.finished)
+        added = filter(None, (self._score(run, more.hindcasts) for run in books.unscored))
+        scores = sorted([*books.scores, *added], key=lambda each: each.finished)
         return replace(books, scores=scores, workings=workings)
 
     def workings(self, kind: str) -> Workings:

@@ -18,7 +18,7 @@ from peira.study.runs import Run
 
 _GROWTH = 1.1  # a reading is stored whenever the runs have grown by this factor
 _LAGS = (0.5, 0.8)  # a stored map will do for churn when its share of the runs is between these
-_RECENT = 0.45  # runs before this share of the study say too little to be worth a hindcast
+_RECENT = 0.4  # runs before this share of the study say too little to be worth a hindcast
 _BLOCK = 1.35  # one model of the past forecasts the runs up to this many times its own
 _NEAR = 0.05  # an audit that was set within this share of each range still counts as one
 
@@ -39,23 +39,29 @@ class Monitor:
         if books.readings and len(evidence) - books.stale <= _GROWTH * books.readings[-1].runs:
             return False
         maps: dict[int, Floats] = {}
-        return self._keep(Workings([self.reading(books, evidence, maps)]), maps)
+        return self._keep(self.present(books, evidence, maps), maps)
 
     def review(self, books: Books, evidence: Evidence) -> Workings:
         """All that the stored workings lack for today's model. Nothing is stored."""
         workings, maps = self._replay(books, evidence)
         books = self._ledger.informed(books, workings)
-        return workings | Workings([self.reading(books, evidence, maps)])
+        return workings | self.present(books, evidence, maps)
 
-    def reading(self, books: Books, evidence: Evidence, maps: dict[int, Floats]) -> Reading:
-        """The reading of a model of all the evidence. Its map joins `maps`."""
-        model = self._fits.warm(evidence)
-        reading, drawn = self._survey.read(model, evidence, place(books.finished[-1]))
-        earlier = self._earlier_map(books, evidence, maps) if reading.shares else None
-        maps[reading.after] = drawn
+    def present(self, books: Books, evidence: Evidence, maps: dict[int, Floats]) -> Workings:
+        """The reading of today's model, after any earlier one that its churn called for.
+
+        Their maps join `maps`.
+        """
+        reading = self._read(self._fits.warm(evidence), books, evidence, maps)
+        if not reading.shares or reading.runs < FEWEST_RUNS:
+            return Workings([reading])
+        readings, earlier = [], self._earlier_map(books, reading.runs, maps)
         if earlier is None:
-            return reading
-        return replace(reading, churn=self._survey.churn(earlier, drawn))
+            past = evidence.subset(slice(books.stale + round(LAG * reading.runs)))
+            readings.append(self._read(self._fits.cold(past), books, past, maps))
+            earlier = maps[readings[0].after]
+        churn = self._survey.churn(earlier, maps[reading.after])
+        return Workings([*readings, replace(reading, churn=churn)])
 
     def forecasts(
         self, model: FittedModel, points: Points, reading: Reading, books: Books, learned: int
@@ -78,23 +84,24 @@ class Monitor:
             ledger.keep("asked", ledger.workings("asked") | workings)
         return True
 
-    def _earlier_map(
-        self, books: Books, evidence: Evidence, maps: dict[int, Floats]
-    ) -> Floats | None:
-        fresh = len(evidence) - books.stale
-        suited = [r for r in books.readings if _LAGS[0] <= r.runs / fresh <= _LAGS[1]]
-        if suited:
-            after = min(suited, key=lambda each: abs(each.runs - LAG * fresh)).after
-            if after in maps:
-                return maps[after]
-            if stored := self._ledger.store.blob(self._key(after)):
-                drawn = unpack(zlib.decompress(stored))["map"]
-                if len(drawn) == len(self._survey.points):  # a pool may have grown
-                    return drawn
-        if fresh < FEWEST_RUNS:
+    def _read(
+        self, model: FittedModel, books: Books, evidence: Evidence, maps: dict[int, Floats]
+    ) -> Reading:
+        after = place(books.finished[len(evidence) - 1])
+        reading, maps[after] = self._survey.read(model, evidence, after)
+        return reading
+
+    def _earlier_map(self, books: Books, runs: int, maps: dict[int, Floats]) -> Floats | None:
+        suited = [each for each in books.readings if _LAGS[0] <= each.runs / runs <= _LAGS[1]]
+        if not suited:
             return None
-        past = evidence.subset(slice(books.stale + round(LAG * fresh)))
-        return self._survey.read(self._fits.cold(past), past, 0)[1]
+        after = min(suited, key=lambda each: abs(each.runs - LAG * runs)).after
+        if after in maps:
+            return maps[after]
+        stored = self._ledger.store.blob(self._key(after))
+        drawn = unpack(stored and zlib.decompress(stored)).get("map")
+        # A pool may have grown since.
+        return drawn if drawn is not None and len(drawn) == len(self._survey.points) else None
 
     def _replay(self, books: Books, evidence: Evidence) -> tuple[Workings, dict[int, Floats]]:
         """Forecast the unscored runs with models of the runs before them, a block at a time."""
@@ -107,7 +114,8 @@ class Monitor:
         ]
         rows = np.array([bisect_left(books.finished, place(run), key=place) for run in recent], int)
         rows = rows[self._space.allows(evidence.points[rows])] if len(rows) else rows
-        readings, hindcasts, maps = [], {}, {}
+        readings, hindcasts = [], {}
+        maps: dict[int, Floats] = {}
         while len(rows):
             learned = int(rows[0])
             block, rows = np.split(
@@ -115,10 +123,9 @@ class Monitor:
             )
             past = evidence.subset(slice(learned))
             model = self._fits.cold(past)
-            reading, drawn = self._survey.read(model, past, place(books.finished[learned - 1]))
+            reading = self._read(model, books, past, maps)
             if reading.after not in {each.after for each in books.workings.readings}:
                 readings.append(reading)
-            maps[reading.after] = drawn
             said = self.forecasts(model, evidence.points[block], reading, books, learned)
             for row, forecast in zip(block, said, strict=True):
                 run = books.finished[row]

@@ -196,8 +196,8 @@ class Planner:
         high = books.assessment(target).high
         if high is None or high > _WITHIN_REACH * target:
             return ""
-        reading = self._monitor.reading(books, view.evidence, {})
-        found = self._ledger.informed(books, Workings([reading])).assessment(target)
+        present = self._monitor.present(books, view.evidence, {})
+        found = self._ledger.informed(books, present).assessment(target)
         if found.high is None or not found.on_target:
             return ""
         self.store.put_note("met", {"budget": request.budget, "runs": len(view.runs)})
