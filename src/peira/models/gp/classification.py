@@ -47,7 +47,7 @@ class SiteRegression:
         """The log marginal likelihood and its gradient."""
         kernel = Kernel.of(self.basis, theta)
         covariance, gradient = kernel.with_gradient(self.inputs)
-        root = inverse_root(covariance * self.stale, kernel.nugget + self.noises)
+        root = inverse_root(covariance * self.stale, self.noises)
         whitened = root @ self.targets
         pull = root.T @ whitened
         value = np.log(root.diagonal()).sum() - whitened @ whitened / 2
@@ -56,8 +56,7 @@ class SiteRegression:
     def posterior(self, theta: Floats) -> Posterior:
         """The latent function under these hyperparameters."""
         kernel = Kernel.of(self.basis, theta)
-        covariance = kernel.between(self.inputs, self.inputs) * self.stale
-        root = inverse_root(covariance, kernel.nugget + self.noises)
+        root = inverse_root(kernel.among(self.inputs) * self.stale, self.noises)
         return Posterior.of(kernel, self.inputs, root, self.targets)
 
 
@@ -126,7 +125,7 @@ class ClassRuns(Runs[Classifier]):
         """Update all sites at once, until they agree with one another."""
         inputs, stale = self.inputs[guess.basis], staleness(self.weights)
         kernels = [Kernel.of(self.bases[guess.basis], theta) for theta in thetas]
-        priors = [(k.between(inputs, inputs) * stale, k.nugget) for k in kernels]
+        priors = [(k.among(inputs) * stale, k.nugget) for k in kernels]
         far = self.outcomes == (guess.side > 0)
         for sweep in range(sweeps + 1):
             cavities = [_cavities(*prior, *own) for prior, own in zip(priors, sites, strict=True)]
@@ -146,7 +145,7 @@ def _cavities(
     covariance: Floats, nugget: float, precisions: Floats, shifts: Floats
 ) -> tuple[Floats, Floats, float]:
     """The latent's mean and variance at each run, given the other sites; its part of the score."""
-    root, targets = inverse_root(covariance, nugget + 1 / precisions), shifts / precisions
+    root, targets = inverse_root(covariance, 1 / precisions), shifts / precisions
     whitened = root @ targets
     spreads, pull = 1 / np.einsum("ij,ij->j", root, root), root.T @ whitened
     score = np.sum(np.log(root.diagonal() ** 2 * spreads) + pull**2 * spreads - whitened**2) / 2

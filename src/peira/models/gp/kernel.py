@@ -105,7 +105,7 @@ class Kernel:
         """The prior variance at each point, without noise."""
         return inputs.terms**2 @ self.trend + (_CONSTANT + self.smooth + self.rough)
 
-    @property
+    @cached_property
     def nugget(self) -> float:
         """The variance that each run has to itself."""
         return self.noise + _JITTER * (_CONSTANT + self.smooth + self.rough + self.trend.sum())
@@ -114,12 +114,14 @@ class Kernel:
         """The covariance of each point in `a` with each in `b`, without noise."""
         return self._parts(a, b)[0]
 
-    def with_gradient(self, inputs: Inputs) -> tuple[Floats, Callable[[Floats], Floats]]:
-        """The covariance K without noise, and a map from a symmetric W to d sum(W K) / d theta.
+    def among(self, inputs: Inputs) -> Floats:
+        """The covariance of runs at these points, with noise."""
+        return self.with_gradient(inputs)[0]
 
-        The gradient is that of K with the noise on its diagonal.
-        """
+    def with_gradient(self, inputs: Inputs) -> tuple[Floats, Callable[[Floats], Floats]]:
+        """That covariance K, and a map from a symmetric W to d sum(W K) / d theta."""
         covariance, half_squares, smooth, rough, fading = self._parts(inputs, inputs)
+        covariance.flat[:: len(covariance) + 1] += self.nugget
         basis = self.basis
 
         def gradient(weights: Floats) -> Floats:

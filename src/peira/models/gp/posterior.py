@@ -14,11 +14,11 @@ _STEP = 0.02
 _BLOCK_CELLS = 2**15  # small enough to stay in the processor's cache
 
 
-def inverse_root(covariance: Floats, noise: Floats | float) -> Floats:
+def inverse_root(covariance: Floats, noise: Floats | float = 0.0) -> Floats:
     """The lower triangular R for which R'R is the inverse of the covariance with noise added."""
     for extra in (0, 1e-9, 1e-6, 1e-3, 1):
         noisy = covariance.copy()
-        noisy.flat[:: len(noisy) + 1] += noise + extra * covariance.diagonal()
+        noisy.flat[:: len(noisy) + 1] = noise + (1 + extra) * covariance.diagonal()
         factor, failed = lapack.dpotrf(noisy.T, lower=True, overwrite_a=True)
         if not failed:
             break

@@ -72,7 +72,7 @@ class Regression:
         """The log marginal likelihood and its gradient."""
         kernel = Kernel.of(self.basis, theta)
         covariance, gradient = kernel.with_gradient(self.inputs)
-        root = inverse_root(covariance * self.stale, kernel.nugget)
+        root = inverse_root(covariance * self.stale)
         whitened, variances, shares, score = self.by_warp(root)
         likely = shares > 1e-6
         pulls = root.T @ (whitened[:, likely] * np.sqrt(shares / variances)[likely])
@@ -157,8 +157,7 @@ class NumberRuns(Runs[Regressor]):
         )
         theta = prior.climb(problem.likelihood, theta, steps) if steps else theta
         kernel = Kernel.of(problem.basis, theta)
-        covariance = kernel.between(problem.inputs, problem.inputs) * problem.stale
-        root = inverse_root(covariance, kernel.nugget)
+        root = inverse_root(kernel.among(problem.inputs) * problem.stale)
         _, variances, shares, score = problem.by_warp(root)
         best = int(np.argmax(shares))
         posterior = Posterior.of(kernel, problem.inputs, root, problem.targets[:, best])

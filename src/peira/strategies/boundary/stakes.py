@@ -14,6 +14,7 @@ _ASIDE = 0.15  # the worth of the responses with no say in the goal, against tho
 # Doubt counts by this power of itself. Models are most often wrong in being too sure, so a faint
 # doubt over a wide region deserves more runs than it claims.
 _TILT = 0.6
+_HOPELESS = 0.7  # a chance of failure
 
 
 @dataclass(frozen=True)
@@ -61,23 +62,31 @@ class Stakes:
         return {name: self.worths[name] * error + 1e-30 for name, error in errors.items()}
 
 
+def promise(prediction: Prediction) -> Floats:
+    """How far a run at each point is counted on to return a result.
+
+    Not at all where it most likely fails: nothing is ever learned there, so the doubt would grow
+    until it outweighed any small chance.
+    """
+    return np.clip(1 - prediction.p_failure / _HOPELESS, 0, 1)
+
+
 def _errors(space: Space, prediction: Prediction) -> dict[str, Floats]:
     """For each response, the error at each point that knowing the response would remove."""
-    works = 1 - prediction.p_failure
     chances = {name: each.p_within for name, each in prediction.numbers.items()}
     chances |= {name: each.p_within for name, each in prediction.labels.items()}
     chances = {name: each for name, each in chances.items() if space.responses[name].limited}
     errors = {}
     if chances:
-        chances[FAILURE] = works
+        chances[FAILURE] = 1 - prediction.p_failure
         logs = {name: np.log(np.maximum(chance, 1e-300)) for name, chance in chances.items()}
         whole = sum(logs.values())
         for name, chance in chances.items():
             errors[name] = np.minimum(chance, 1 - chance) * np.exp(whole - logs[name])
     for name, label in prediction.labels.items():
         if name not in chances:
-            errors[name] = (1 - label.probabilities.max(axis=1, initial=0)) * works
+            errors[name] = (1 - label.probabilities.max(axis=1, initial=0)) * promise(prediction)
     for name, number in prediction.numbers.items():
         if name not in chances:
-            errors[name] = surface_doubt(number) * works
+            errors[name] = surface_doubt(number) * promise(prediction)
     return {name: np.clip(np.nan_to_num(error), 0, None) for name, error in errors.items()}

@@ -10,7 +10,7 @@ from peira.models.threads import one_thread
 from peira.space import Evidence, Points, Space, fingerprints
 from peira.strategies.boundary.lookahead import Lookahead, best_runs
 from peira.strategies.boundary.shortlist import by_stake, outposts, witnesses
-from peira.strategies.boundary.stakes import Stakes
+from peira.strategies.boundary.stakes import Stakes, promise
 from peira.strategies.space_filling import SpaceFilling
 
 _FIRST_DESIGN = 6
@@ -65,10 +65,10 @@ def _plan(stakes: Stakes, drawn: Points, others: Points, evidence: Evidence, n: 
     prediction = stakes.model.predict(points)
     shares = {name: share[: len(drawn)] for name, share in stakes.shares(prediction).items()}
     names = sorted(shares, key=lambda name: -shares[name].sum())[:_MOST_VIEWS]
-    works, views = 1 - prediction.p_failure, []
+    views = []
     for name in names:
         if shares[name].sum() >= 0.02 * shares[names[0]].sum():
-            usable = np.sqrt(works) if name == FAILURE else works
+            usable = np.sqrt(1 - prediction.p_failure) if name == FAILURE else promise(prediction)
             views.append(Lookahead(_outlook(stakes, name, points), shares[name], usable))
             for index in range(len(points) - len(pending), len(points)):
                 views[-1].plan(index)
