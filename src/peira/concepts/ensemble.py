@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from peira.concepts.inference import Smoothing
 from peira.concepts.prediction import BREADTH, Forecast, forecasts
 from peira.concepts.relevance import relevance
 from peira.concepts.schema import Schema
@@ -35,7 +34,7 @@ class _Averages(NamedTuple):
 
 @dataclass(frozen=True)
 class _Calibration:
-    smoothing: Smoothing
+    sharpness: float
     trend: Floats  # numbers × (classes, or 1): the slope within a concept
     variance: tuple[float, float] = (0.0, 1.0)  # a floor and a factor
 
@@ -103,21 +102,19 @@ class Ensemble:
         return self.schema.in_units(self._target, *self.measures(cells))
 
     def _averages(self, cells: Floats) -> _Averages:
-        each = (self._ask(tree, cells, self._calibration.smoothing) for tree in self.trees)
+        each = (self._ask(tree, cells, self._calibration.sharpness) for tree in self.trees)
         total = next(each)
         for averages in each:
             total = _Averages(*map(np.add, total, averages))
         return _Averages(*(part / len(self.trees) for part in total))
 
-    def _ask(self, tree: Taxonomy, cells: Floats, smoothing: Smoothing) -> _Averages:
+    def _ask(self, tree: Taxonomy, cells: Floats, sharpness: float) -> _Averages:
         target = np.empty((len(cells), self._classes or 2))
         offsets = np.empty((len(cells), len(self._trending)))
-        for part, forecast in forecasts(tree, cells, smoothing, self._breadth, self._classes):
+        for part, forecast in forecasts(tree, cells, sharpness, self._breadth, self._classes):
             target[part] = self._read(forecast)
-            for column, i in enumerate(self._trending):
-                mean = forecast.moments(self.schema.measured[i])[0]
-                offsets[part, column] = forecast.rows.measures[:, i] - mean
-        return _Averages(target, np.nan_to_num(offsets))
+            offsets[part] = forecast.found.offsets[:, self._trending]
+        return _Averages(target, offsets)
 
     def _read(self, forecast: Forecast) -> Floats:
         if self._classes:
@@ -127,19 +124,18 @@ class Ensemble:
     def _calibrate(self, cells: Floats, lasts: list[Ints]) -> _Calibration:
         flat = np.zeros((len(self._trending), self._classes or 1))
         if not sum(map(len, lasts)) or not self.schema.properties[-1].weight:
-            return _Calibration(Smoothing(), flat)
+            return _Calibration(1.0, flat)
         truth = cells[np.concatenate(lasts), -1]
         hidden = [np.column_stack([cells[last, :-1], np.full(len(last), np.nan)]) for last in lasts]
         trials = []
         for sharpness in _SHARPNESS:
-            smoothing = Smoothing(sharpness=sharpness)
-            asked = (self._ask(*pair, smoothing) for pair in zip(self.trees, hidden, strict=True))
+            asked = (self._ask(*pair, sharpness) for pair in zip(self.trees, hidden, strict=True))
             averages = _Averages(*map(np.concatenate, zip(*asked, strict=True)))
             if self._classes:
-                trials.append(_fit_classes(smoothing, averages, truth.astype(int)))
+                trials.append(_fit_classes(sharpness, averages, truth.astype(int)))
             else:
                 trials.append(
-                    _fit_number(smoothing, averages, self.schema.measure(self._target, truth))
+                    _fit_number(sharpness, averages, self.schema.measure(self._target, truth))
                 )
         return min(trials, key=lambda trial: trial[0])[1]
 
@@ -176,24 +172,20 @@ def _ridge(offsets: Floats, residuals: Floats, curvature: Floats) -> Floats:
     return np.linalg.solve(hessian, offsets.T @ residuals)
 
 
-def _fit_classes(
-    smoothing: Smoothing, averages: _Averages, truth: Ints
-) -> tuple[float, _Calibration]:
+def _fit_classes(sharpness: float, averages: _Averages, truth: Ints) -> tuple[float, _Calibration]:
     shares, offsets = averages
     residuals = (truth[:, None] == np.arange(shares.shape[1])) - shares
     slopes = [_ridge(offsets, r, p * (1 - p)) for r, p in zip(residuals.T, shares.T, strict=True)]
     trend = np.transpose(slopes) / 2  # each class's gain is also the others' loss
     shares = shares * np.exp(np.clip(offsets @ trend, -30, 30))
     right = shares[np.arange(len(truth)), truth] / shares.sum(axis=1)
-    return float(-np.log(right + 0.02).mean()), _Calibration(smoothing, trend)
+    return float(-np.log(right + 0.02).mean()), _Calibration(sharpness, trend)
 
 
-def _fit_number(
-    smoothing: Smoothing, averages: _Averages, truth: Floats
-) -> tuple[float, _Calibration]:
+def _fit_number(sharpness: float, averages: _Averages, truth: Floats) -> tuple[float, _Calibration]:
     (mean, variance), offsets = averages.target.T, averages.offsets
     precision = np.full(len(truth), 1 / (np.mean((truth - mean) ** 2) + 1e-9))
     slopes = _ridge(offsets, (truth - mean) * precision, precision)
     loss = float(np.mean((truth - mean - offsets @ slopes) ** 2))
     scale = (loss / 4, 3 * loss / 4 / (float(variance.mean()) + 1e-9))
-    return loss, _Calibration(smoothing, slopes[:, None], scale)
+    return loss, _Calibration(sharpness, slopes[:, None], scale)

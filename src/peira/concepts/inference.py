@@ -11,17 +11,17 @@ from peira.concepts.arrays import NONE, SLOTS, Codes, Examples, Tree
 from peira.concepts.jit import inlined, kernel, step
 from peira.space import Floats, Ints
 
+PRIOR = 1.0  # a parent's distribution counts as this many examples of its child
 NEGLIGIBLE = math.log(1e-4)  # the search ends when no closed concept has this share of the best
 SAMPLED = 32  # examples that stand for a concept, where it keeps no count of each level
 
 
 class Smoothing(NamedTuple):
-    """How far a concept's own examples are trusted."""
+    """How far a concept's own examples are trusted, for one row."""
 
-    prior: float = 1.0  # the parent's distribution counts as this many examples
-    noise: float = 0.1  # this much of the root's distribution is added, so no level rules one out
-    bandwidth: float = 0.25  # added to a concept's standard deviation, in units of spread
-    sharpness: float = 0.8  # a power on the likelihood, as properties are not quite independent
+    noise: float  # this much of the root's distribution is added, so that no level rules one out
+    bandwidth: float  # added to a concept's standard deviation, in spreads
+    sharpness: float  # the power to which the likelihood is raised
 
 
 class Found(NamedTuple):
@@ -31,6 +31,7 @@ class Found(NamedTuple):
     nodes: Codes  # rows × concepts
     parents: Codes  # the parent's place in the same row
     weights: Floats  # each row sums to 1
+    offsets: Floats  # rows × measures: how far each known cell lies from the concepts' mean
 
 
 class Scratch(NamedTuple):
@@ -102,6 +103,24 @@ def _numbers(tree: Tree, node: int, i: int) -> tuple[float, float, float]:
     return (n, n * x, n * x * x) if x == x else (0.0, 0.0, 0.0)
 
 
+@step
+def _smoothing(tree: Tree, rows: Examples, row: int, sharpness: float) -> Smoothing:
+    """One known cell can be taken at its word. Many overlap in what they say, and leave wide
+    gaps between the examples, so the more there are the softer the match must be.
+    """
+    known = 0.0
+    for i in range(len(tree.tally_weights)):
+        known += tree.tally_weights[i] * (rows.codes[row, i] != NONE)
+    for i in range(len(tree.measure_weights)):
+        known += tree.measure_weights[i] * (not math.isnan(rows.measures[row, i]))
+    known, examples = max(known, 1.0), tree.nodes[tree.state[0].root].count
+    return Smoothing(
+        0.15 * (known - 0.95) / (known + 2),
+        0.4 * examples ** (-1 / (known + 4)),  # falls as in Scott's rule
+        sharpness * 0.7 * (1 + 1 / known),
+    )
+
+
 @inlined
 def _log_likelihood(
     tree: Tree,
@@ -114,7 +133,7 @@ def _log_likelihood(
     scratch: Scratch,
 ) -> float:
     """log P(known cells | concept). `places` are the concept's and its parent's in `scratch`."""
-    (place, above), prior = places, smoothing.prior
+    place, above = places
     product, total = 1.0, 0.0  # cells of weight 1 are multiplied, which saves their logarithms
     for i in range(len(tree.tally_weights)):
         code = rows.codes[row, i]
@@ -125,7 +144,7 @@ def _log_likelihood(
         else:
             count, known = _share(tree, node, i, code)
         inherited = scratch.chances[above, i] if place else 1.0 / (known + 1.0)
-        chance = scratch.chances[place, i] = (count + prior * inherited) / (known + prior)
+        chance = scratch.chances[place, i] = (count + PRIOR * inherited) / (known + PRIOR)
         ratio = chance / scratch.chances[0, i] + smoothing.noise
         if tree.tally_weights[i] == 1.0 and 1e-200 < product < 1e200:
             product *= ratio
@@ -136,8 +155,8 @@ def _log_likelihood(
         if x != x:
             continue
         n, sums, squares = _numbers(tree, node, i)
-        mean = (sums + prior * (scratch.means[above, i] if place else 0.0)) / (n + prior)
-        square = (squares + prior * (scratch.squares[above, i] if place else 1.0)) / (n + prior)
+        mean = (sums + PRIOR * (scratch.means[above, i] if place else 0.0)) / (n + PRIOR)
+        square = (squares + PRIOR * (scratch.squares[above, i] if place else 1.0)) / (n + PRIOR)
         scratch.means[place, i], scratch.squares[place, i] = mean, square
         variance = square - mean * mean + smoothing.bandwidth**2
         tail = 1.0 + (x - mean) ** 2 / (7.0 * variance)  # Student's t with 7 degrees of freedom
@@ -162,9 +181,18 @@ def _normalise(weights: Floats, count: int) -> None:
         weights[place] /= total
 
 
+@step
+def _offset(rows: Examples, row: int, scratch: Scratch, found: Found) -> None:
+    for i in range(rows.measures.shape[1]):
+        x, mean = rows.measures[row, i], 0.0
+        for place in range(found.counts[row] if x == x else 0):
+            mean += found.weights[row, place] * scratch.means[place, i]
+        found.offsets[row, i] = x - mean if x == x else 0.0
+
+
 @kernel
 def search(
-    tree: Tree, index: Index, rows: Examples, smoothing: Smoothing, scratch: Scratch, found: Found
+    tree: Tree, index: Index, rows: Examples, sharpness: float, scratch: Scratch, found: Found
 ) -> None:
     """Find and weigh the concepts for each row.
 
@@ -174,6 +202,7 @@ def search(
     priorities = scratch.priorities
     for row in range(len(found.counts)):
         nodes, weights = found.nodes[row], found.weights[row]
+        smoothing = _smoothing(tree, rows, row, sharpness)
         node, above, count, best = tree.state[0].root, 0, 0, -math.inf
         while True:
             while node != NONE:
@@ -197,10 +226,11 @@ def search(
             node, priorities[above] = tree.nodes[nodes[above]].child, -math.inf
         _normalise(weights, count)
         found.counts[row] = count
+        _offset(rows, row, scratch, found)
 
 
 @kernel
-def blend_levels(tree: Tree, found: Found, i: int, prior: float, held: Floats, out: Floats) -> None:
+def blend_levels(tree: Tree, found: Found, i: int, held: Floats, out: Floats) -> None:
     """Average a tally's distribution over the concepts found. `held` is scratch, by place.
 
     Going children first, each concept hands its parent the weight that smoothing gives it.
@@ -211,15 +241,15 @@ def blend_levels(tree: Tree, found: Found, i: int, prior: float, held: Floats, o
             held[place] = found.weights[row, place]
         for place in range(found.counts[row] - 1, -1, -1):
             node = found.nodes[row, place]
-            each = held[place] / (_share(tree, node, i, levels - 1)[1] + prior)
+            each = held[place] / (_share(tree, node, i, levels - 1)[1] + PRIOR)
             for code in range(levels):
                 out[row, code] += each * _share(tree, node, i, code)[0]
-            held[found.parents[row, place]] += each * prior
+            held[found.parents[row, place]] += each * PRIOR
 
 
 @kernel
 def blend_sampled(
-    tree: Tree, found: Found, starts: Ints, codes: Codes, prior: float, held: Floats, out: Floats
+    tree: Tree, found: Found, starts: Ints, codes: Codes, held: Floats, out: Floats
 ) -> None:
     """The same from the examples' `codes`, listed depth first, for levels that are not counted."""
     for row in range(len(out)):
@@ -228,29 +258,27 @@ def blend_sampled(
         for place in range(found.counts[row] - 1, -1, -1):
             node = found.nodes[row, place]
             size = tree.nodes[node].count
-            each, taken = held[place] / (size + prior), min(size, SAMPLED)
+            each, taken = held[place] / (size + PRIOR), min(size, SAMPLED)
             for turn in range(taken):
                 code = codes[starts[node] + turn * size // taken]
                 if code != NONE:
                     out[row, code] += each * size / taken
-            held[found.parents[row, place]] += each * prior
+            held[found.parents[row, place]] += each * PRIOR
 
 
 @kernel
-def blend_numbers(
-    tree: Tree, found: Found, i: int, prior: float, held: Floats, out: Floats
-) -> None:
+def blend_numbers(tree: Tree, found: Found, i: int, held: Floats, out: Floats) -> None:
     """The same for a measure: each row of `out` gets the weight, the sum and the sum of squares."""
     for row in range(len(out)):
         for place in range(found.counts[row]):
             held[place] = found.weights[row, place]
         for place in range(found.counts[row] - 1, -1, -1):
             n, sums, squares = _numbers(tree, found.nodes[row, place], i)
-            each = held[place] / (n + prior)
+            each = held[place] / (n + PRIOR)
             out[row, 0] += each * n
             out[row, 1] += each * sums
             out[row, 2] += each * squares
-            held[found.parents[row, place]] += each * prior
+            held[found.parents[row, place]] += each * PRIOR
 
 
 @kernel

@@ -7,11 +7,10 @@ import numpy as np
 
 from peira.concepts import inference
 from peira.concepts.arrays import NONE, SLOTS, Examples
-from peira.concepts.inference import Found, Index, Scratch, Smoothing
+from peira.concepts.inference import Found, Index, Scratch
 from peira.concepts.taxonomy import Taxonomy
 from peira.space import Floats
 
-SMOOTHING = Smoothing()
 BREADTH = 256  # concepts weighed for each row
 _NO_INDEX = Index(np.zeros(0, np.int64), np.zeros(0, np.int64))
 _CHUNK = 2**18  # concepts or levels held at once, over all rows
@@ -24,19 +23,22 @@ class Forecast:
         self,
         taxonomy: Taxonomy,
         rows: Examples,
-        smoothing: Smoothing,
+        sharpness: float,
         breadth: int,
     ) -> None:
-        self.rows, self._taxonomy, self._prior = rows, taxonomy, smoothing.prior
+        self._taxonomy = taxonomy
         tree, count = taxonomy.tree, len(rows.codes)
         links = np.empty((2, count, breadth), np.int32)
-        self.found = Found(np.empty(count, np.int64), *links, np.empty((count, breadth)))
+        weights, offsets = np.empty((count, breadth)), np.empty(rows.measures.shape)
+        self.found = Found(np.empty(count, np.int64), links[0], links[1], weights, offsets)
         self._held = np.empty(breadth)
         numbers = np.empty((2, breadth, rows.measures.shape[1]))
-        scratch = Scratch(np.empty((breadth, rows.codes.shape[1])), *numbers, self._held)
+        scratch = Scratch(
+            np.empty((breadth, rows.codes.shape[1])), numbers[0], numbers[1], self._held
+        )
         wide = max(taxonomy.schema.level_counts, default=0) > SLOTS
         index = taxonomy.index if wide else _NO_INDEX
-        inference.search(tree, index, rows, smoothing, scratch, self.found)
+        inference.search(tree, index, rows, sharpness, scratch, self.found)
 
     @cached_property
     def support(self) -> Floats:
@@ -47,17 +49,15 @@ class Forecast:
 
     def probabilities(self, place: int) -> Floats:
         """Rows × levels of a nominal or ordinal property; NaN if no example has one."""
-        taxonomy, found, prior = self._taxonomy, self.found, self._prior
+        taxonomy, found = self._taxonomy, self.found
         schema, tree = taxonomy.schema, taxonomy.tree
         shares = np.zeros((len(found.counts), len(schema.properties[place].levels)))
         if place in schema.tallied and shares.shape[1] <= SLOTS:
-            inference.blend_levels(
-                tree, found, schema.tallied.index(place), prior, self._held, shares
-            )
+            inference.blend_levels(tree, found, schema.tallied.index(place), self._held, shares)
         else:
             examples, starts = taxonomy.outline.examples, taxonomy.index.starts
             codes = np.fmax(taxonomy.cells[examples, place], NONE).astype(np.int32)
-            inference.blend_sampled(tree, found, starts, codes, prior, self._held, shares)
+            inference.blend_sampled(tree, found, starts, codes, self._held, shares)
         with np.errstate(invalid="ignore"):
             shares /= shares.sum(axis=1, keepdims=True)
         return shares
@@ -65,7 +65,7 @@ class Forecast:
     def moments(self, place: int) -> tuple[Floats, Floats]:
         """The mean and the variance of a measured property, on the scale of its measure."""
         sums, i = np.zeros((len(self.found.counts), 3)), self._taxonomy.schema.measured.index(place)
-        inference.blend_numbers(self._taxonomy.tree, self.found, i, self._prior, self._held, sums)
+        inference.blend_numbers(self._taxonomy.tree, self.found, i, self._held, sums)
         with np.errstate(invalid="ignore"):
             mean, square = sums[:, 1] / sums[:, 0], sums[:, 2] / sums[:, 0]
         return mean, np.maximum(square - mean**2, 0)
@@ -90,7 +90,7 @@ class Forecast:
 def forecasts(
     taxonomy: Taxonomy,
     cells: Floats,
-    smoothing: Smoothing = SMOOTHING,
+    sharpness: float = 1.0,
     breadth: int = BREADTH,
     levels: int = 0,
 ) -> Iterator[tuple[slice, Forecast]]:
@@ -98,4 +98,4 @@ def forecasts(
     rows = max(64, _CHUNK // max(breadth, levels))
     for start in range(0, len(cells), rows):
         part = slice(start, start + rows)
-        yield part, Forecast(taxonomy, taxonomy.schema.encode(cells[part]), smoothing, breadth)
+        yield part, Forecast(taxonomy, taxonomy.schema.encode(cells[part]), sharpness, breadth)

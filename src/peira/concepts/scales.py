@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from peira.concepts.arrays import Measures
+from peira.concepts.arrays import SLOTS, Measures
 from peira.concepts.properties import Property
 from peira.space import Floats, Ints
 
 MANY_LEVELS = 16
+_MOST_PAIRS = 20_000
 _KNEE = 2.0  # spreads from the centre beyond which numbers are drawn in
 # Measures are multiples of this. Their sums are then exact, so forgetting leaves no trace.
 _GRAIN = 2.0**-12
@@ -66,8 +67,10 @@ def scales_of(properties: list[Property], cells: Floats) -> list[Scale]:
         if not len(pairs[0]) and np.count_nonzero(~np.isnan(cells[:, i])) > MANY_LEVELS:
             scales[i] = Scale(0.0, 1.0, 0.0, is_id=True)
         elif others:
-            trust = max(_agreement(properties[j], scales[j], cells[:, j], pairs) for j in others)
-            scales[i] = Scale(0.0, 1.0, min(1.0, round(2 * trust, 1)))
+            kappa = max(_agreement(properties[j], scales[j], cells[:, j], pairs) for j in others)
+            common = len(cells) >= 20 * len(each.levels) and len(each.levels) <= SLOTS
+            weight = min(1.0, round(0.5 + kappa, 1)) if kappa else 0.3 * common
+            scales[i] = Scale(0.0, 1.0, weight)
     return scales
 
 
@@ -107,7 +110,7 @@ def _pairs_sharing_a_level(codes: Floats) -> tuple[Ints, Ints]:
     order = np.random.default_rng(0).permutation(len(codes))[:200_000]
     order = order[np.argsort(codes[order], kind="stable")]
     same = codes[order[1:]] == codes[order[:-1]]
-    return order[1:][same][:20_000], order[:-1][same][:20_000]
+    return order[1:][same][:_MOST_PAIRS], order[:-1][same][:_MOST_PAIRS]
 
 
 def _agreement(property: Property, scale: Scale, cells: Floats, pairs: tuple[Ints, Ints]) -> float:

@@ -77,7 +77,7 @@ class _Reich:
         if self.cost is None:
             return np.ones(len(points))
         if isinstance(self.cost, str):
-            costs = _formula(self.cost, space).violation(points)
+            costs = _formula(self.cost, space).violation(points).copy()
         else:
             costs = np.array([self.cost(space.decode(point)) for point in points], dtype=float)
         return costs_of(costs, lambda at: str(space.decode(points[at])))
