@@ -7,6 +7,7 @@ from scipy.stats import gmean
 from benchmarks.fewest_runs.methods import BASELINE, BIG_FOREST, DEFAULT, METHODS
 from benchmarks.fewest_runs.problem import BUDGETS
 from benchmarks.fewest_runs.problems import POOLS
+from benchmarks.fewest_runs.reach import runs_to_reach
 from benchmarks.summary import markdown, mean_interval
 
 MISS = 2  # a level not reached within the peer's budget counts as this many budgets
@@ -38,23 +39,6 @@ def best_of(rows, methods, runs):
         return None, final.error
     name = final.groupby("method").error.mean().idxmin()
     return name, final[final.method == name].error
-
-
-def runs_to_reach(runs, errors, level):
-    """The runs from which a curve stays at or under `level`; None if it ends above.
-
-    Between checkpoints the logarithm of the error is taken as straight.
-    """
-    above = np.flatnonzero(errors > level)
-    if not len(above):
-        return float(runs[0])
-    last = above[-1]
-    if last == len(runs) - 1:
-        return None
-    if errors[last + 1] == 0:
-        return float(runs[last + 1])
-    share = np.log(errors[last] / level) / np.log(errors[last] / errors[last + 1])
-    return float(runs[last] + share * (runs[last + 1] - runs[last]))
 
 
 def headline(rows, budget):

@@ -1,23 +1,20 @@
 """The network as a scikit-learn classifier."""
 
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
-from scipy.sparse import issparse
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_consistent_length, check_random_state, column_or_1d
+from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
+from peira.concepts.checks import columns_of, generator
 from peira.errors import PeiraError
 from peira.models.network import salience
 from peira.models.network.committee import Committee, Examples, Recipe
 from peira.models.network.encoding import Encoding
 from peira.space import Floats
-from peira.tables.column import Column
-from peira.tables.frames import read_frame
 
 
 class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -33,7 +30,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         decay: the weight penalty. None chooses it by cross-validation.
         max_steps: the most passes over the rows.
         warm_start: whether `fit` trains on from the weights, and the scales, that it has.
-        random_state: fixes the starting weights.
+        random_state: fixes the starting weights. None is seed 0.
     """
 
     def __init__(
@@ -66,10 +63,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Learn the classes `y` of the rows of `X`."""
         recipe = self._recipe()
         going_on = self.warm_start and hasattr(self, "committee_")
-        columns, y = self._columns(X, reset=not going_on), column_or_1d(y, warn=True)
+        columns, y = columns_of(self, X, first=not going_on), column_or_1d(y, warn=True)
         check_classification_targets(y)
-        if not columns or not len(columns[0]):
-            raise PeiraError("X is empty. Give at least one row and one column.")
         check_consistent_length(columns[0].values, y)
         if not going_on:
             self.encoding_: Encoding = Encoding.of(columns)
@@ -77,10 +72,8 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         features, codes = self.encoding_.features, np.searchsorted(self.classes_, y)
         inputs = features(self.encoding_.points(columns))
         examples = Examples.of_classes(inputs, features.ordered, codes, len(self.classes_))
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
-        self.committee_: Committee = recipe.train(
-            examples, self.committee_.memory if going_on else {}, rng
-        )
+        memory = self.committee_.memory if going_on else {}
+        self.committee_: Committee = recipe.train(examples, memory, generator(self.random_state))
         return self
 
     def predict_proba(self, X: Any) -> Floats:
@@ -117,28 +110,7 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _points(self, X: Any) -> Floats:
         check_is_fitted(self)
-        return self.encoding_.points(self._columns(X, reset=False))
-
-    def _columns(self, X: Any, reset: bool) -> list[Column]:
-        """A table's columns go by their names, and an array's by their places."""
-        records = isinstance(X, list) and X and isinstance(X[0], dict)
-        if records or hasattr(X, "columns") or (isinstance(X, dict) and not issparse(X)):
-            columns = read_frame(X)
-            if reset:
-                self.n_features_in_ = len(columns)
-                self.__dict__.pop("feature_names_in_", None)
-                if all(isinstance(column.name, str) for column in columns):
-                    self.feature_names_in_ = np.array([c.name for c in columns], dtype=object)
-            if reset or list(self.encoding_.levels) != list(range(self.n_features_in_)):
-                return columns
-        dtype = object if isinstance(X, list) else None
-        array = validate_data(self, X, reset=reset, dtype=dtype, ensure_all_finite=False)
-        columns = read_frame(array)
-        if reset:
-            return columns
-        return [
-            replace(c, name=name) for c, name in zip(columns, self.encoding_.levels, strict=True)
-        ]
+        return self.encoding_.points(columns_of(self, X))
 
     def _recipe(self) -> Recipe:
         for name in ("members", "hidden", "max_steps"):
