@@ -8,8 +8,10 @@ from pathlib import Path
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from peira import Study
+from peira import Label, Levels, Number, PeiraError, Range, Study
 
 STUDY = """
 strategy = "space-filling"
@@ -326,6 +328,30 @@ def test_pending_and_repeated_runs_go_on_a_sheet(cli, rows, tell):
     eighth, repeated, new = csv.DictReader(io.StringIO(again))
     assert [row["run"] for row in (eighth, repeated, new)] == ["8", "9", "10"]
     assert runs()[8].inputs == runs()[1].inputs
+
+
+CELLS = ["", "1", "2", "2.5", "1e999", "-1", "a", "failed", "abandoned", "nan", "?", "=", "done"]
+NAMES = ["run", "state", "x", "kind", "y", "mode", "note"]
+
+
+@given(
+    st.lists(st.fixed_dictionaries(dict.fromkeys(NAMES, st.sampled_from(CELLS))), max_size=4),
+    st.sets(st.sampled_from(NAMES), max_size=2),
+)
+def test_any_table_is_told_or_refused_and_telling_it_again_changes_nothing(rows, dropped):
+    factors = {"x": Range(1, 3, log=True), "kind": Levels(["a", 1, 2])}
+    study = Study(factors, {"y": Number(max=2), "mode": Label(["a"])}, strategy="random")
+    study.ask(2)
+    table = {name: [row[name] for row in rows] for name in NAMES if name not in dropped}
+    before = study.runs
+    try:
+        study.tell_table(table, anyway=True)
+    except PeiraError:
+        assert study.runs == before
+    else:
+        once = study.runs
+        study.tell_table(table, anyway=True)
+        assert study.runs == once
 
 
 def test_tell_imports_nothing_heavy(rows):

@@ -38,7 +38,8 @@ def check_belongs(sheet: Sheet, record: Record) -> None:
         reason = "was written by another study"
     elif not pairs:
         reason = f"names runs that this study does not have, such as {named[0].run}"
-    elif 2 * near + bool(same) <= len(pairs):
+    # A single value that differs is no evidence either way, and the receipt points it out.
+    elif 2 * near + bool(same) <= len(pairs) and sum(map(len, moved)) > 1:
         reason = "has other inputs than this study's runs with those ids"
     else:
         return

@@ -12,7 +12,8 @@ from peira.space.values import as_text
 from peira.study.runs import Run
 from peira.tables.column import Column
 from peira.tables.headers import key_of
-from peira.tables.table import Table, as_levels
+from peira.tables.levels import as_levels, spread
+from peira.tables.table import Table
 
 _NAMED_ID = re.compile(
     r"(.*[ _.-])?(id|uuid|guid)|unnamed: ?\d+|pool_(run|note|p_pass|passes)|notes?"
@@ -117,6 +118,5 @@ def _factor(column: Column, past: Sequence[Value]) -> tuple[Factor, Floats]:
     own = [as_text(level) for level in column.levels or ()]
     texts = list(dict.fromkeys([*own, *by_text])) if column.ordered else sorted(by_text)
     places = {text: place for place, text in enumerate(texts)}
-    codes = np.array([*(places[text] for text in own), np.nan])
-    rows = np.nan_to_num(column.values, nan=-1).astype(np.int64)
-    return Levels([by_text[text] for text in texts], ordered=column.ordered), codes[rows]
+    codes, _ = spread(column, [places[text] for text in own])
+    return Levels([by_text[text] for text in texts], ordered=column.ordered), codes

@@ -53,7 +53,7 @@ class Pool:
             found = infer_factors(table, usable, runs, settings.constraints)
         factors = {name: factor for name, (factor, _) in found.items()}
         points = np.array([found.pop(name)[1] for name in factors]).T
-        allowed = np.ones(len(points), dtype=bool)
+        allowed = ~np.isnan(points).all(axis=1)
         for factor, codes in zip(factors.values(), points.T, strict=True):
             allowed &= factor.holds(codes) | np.isnan(codes)
         if not allowed.any():

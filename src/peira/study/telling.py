@@ -136,7 +136,9 @@ class _Telling:
         if line.word == "abandoned":
             if old.state == "pending" and len(line.values | old.responses) < len(space.responses):
                 self.record.tell(old.id, line.outcome, correct=self.correct)
-            new = self.record.abandon(old.id, note or line.cause, correct=self.correct)
+            new = self.record.abandon(
+                old.id, note if line.note else line.cause, correct=self.correct
+            )
         elif not changed and holds(old, line.outcome):
             new = self.record.annotate(old.id, note)
         else:
@@ -243,8 +245,8 @@ class _Telling:
         """A mistyped passing label would count as a fail, so each new one is pointed out."""
         runs = self.record.store.runs()
         for name, label in self.record.space.labels.items():
-            known = {None, *(run.responses.get(name) for run in self.before.values())}
-            told = dict.fromkeys(run.responses.get(name) for run in runs)
+            known = {run.responses.get(name) for run in self.before.values()}
+            told = dict.fromkeys(run.responses[name] for run in runs if name in run.responses)
             if new := [each for each in told if each not in known and not label.accepts(each)]:
                 words = ", ".join(map(as_text, new[:_MOST_LISTED]))
                 self.receipt.remarks.append(f"New for {name}, and not passing: {words}.")

@@ -10,8 +10,9 @@ from peira.space import Factor, Floats, Levels, Value
 from peira.space.values import as_text, folded
 from peira.tables.dates import date_readings
 from peira.tables.headers import key_of, split_unit
+from peira.tables.levels import Faults, as_levels, spread
 from peira.tables.numerals import NUMBER_GAPS, readings
-from peira.tables.table import Faults, Table, as_levels, spread
+from peira.tables.table import Table
 
 
 def encode(table: Table, index: int, name: str, factor: Factor) -> tuple[Floats, Faults]:

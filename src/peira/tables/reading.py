@@ -111,7 +111,7 @@ class _Gathered:
         while batch := list(islice(rows, _BATCH_ROWS)):
             numbers = np.arange(first, first + len(batch))
             first += len(batch)
-            if any(len(row) != width or is_blank(row[0]) or row == header for row in batch):
+            if set(map(len, batch)) != {width} or header in batch or _any_starts_blank(batch):
                 kept = [index for index, row in enumerate(batch) if self._is_data(row)]
                 numbers = numbers[kept]
                 batch = [
@@ -129,7 +129,7 @@ class _Gathered:
         while self.pieces:
             pieces = self.pieces.pop(0)
             if self.as_text:
-                contents.append(_GUARD.sub("\0", "\0".join(["", *pieces])))
+                contents.append(_unguarded("\0".join(["", *pieces])))
             else:
                 contents.append(Column.of("", chain.from_iterable(pieces)))
         return contents
@@ -149,10 +149,18 @@ class _Gathered:
         return [*row[:width], *[""] * (width - len(row))]
 
 
+def _any_starts_blank(rows: list[Row]) -> bool:
+    return any(map(is_blank, {row[0] for row in rows}))
+
+
 def _heading(cell: str | float, guarded: bool) -> str:
     if not isinstance(cell, str):
         return f"{cell:.15g}"
-    return " ".join((_GUARD.sub("\0", f"\0{cell}")[1:] if guarded else cell).split())
+    return " ".join((_unguarded(f"\0{cell}")[1:] if guarded else cell).split())
+
+
+def _unguarded(cells: str) -> str:
+    return _GUARD.sub("\0", cells) if "'" in cells else cells
 
 
 def _holds_any(content: str | Column) -> bool:

@@ -6,23 +6,19 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import count
-from typing import TypeAlias
 
 import numpy as np
 
 from peira.errors import PeiraError, suggest
 from peira.space import Floats, Ints, Value
-from peira.space.values import plain
 from peira.tables.column import Column
-from peira.tables.dates import date_readings
 from peira.tables.headers import key_of, split_unit
-from peira.tables.numerals import GAPS, NUMBER_GAPS, proven_marks, readings
-
-Faults: TypeAlias = dict[int, str]  # what is wrong with a cell, by the index of its row
+from peira.tables.levels import Faults, as_levels, from_text, spread, tidied, trimmed
+from peira.tables.numerals import NUMBER_GAPS, proven_marks, readings
 
 _SAMPLE = 20_000  # characters of a column, from which its notation is judged
 _CODE = re.compile(r"\0 *(0\d|\d{16,} *(?![^\0]))")  # 007, or more digits than a float holds
+_MORE_THAN_A_NUMBER = re.compile(r"[^\d\s\0eE.,+\-]|\0\+|[eE]\d")  # such as NA, +44 or 12E3
 _AMBIGUOUS = "could be"
 
 
@@ -98,10 +94,8 @@ class Table:
         """A column as it stands, but for the spaces around its cells."""
         content = self.contents[index]
         if isinstance(content, str):
-            return _coded(self.names[index], list(map(str.strip, _split(content))))
-        if content.levels is not None:
-            content = _relabelled(content, [_trimmed(level) for level in content.levels])
-        return replace(content, name=self.names[index])
+            return from_text(self.names[index], list(map(str.strip, _split(content))))
+        return replace(trimmed(content), name=self.names[index])
 
     def numbers(self, index: int, unit: str | None = None) -> tuple[Floats, Faults]:
         """A column as numbers, each perhaps followed by the unit. A gap or a fault is NaN."""
@@ -122,14 +116,14 @@ class Table:
         if not levels and self._may_be_numbers(index):
             values, faults = self.numbers(index)
             numeric = not faults and not np.isnan(values).all()
-            if numeric and (strict or not re.search(r"[^\d\s\0eE.,+\-]", self._text(index))):
+            if numeric and (strict or not _MORE_THAN_A_NUMBER.search(self._text(index))):
                 return Column(name, values, whole=self._whole(values))
             if strict and _meant_as_numbers(values, faults):
                 self.refuse(faults, index)
         cells = self.cells(index)
         if cells.levels is None:
             return as_levels(cells)
-        return _tidied(cells) if strict else cells
+        return tidied(cells) if strict else cells
 
     def columns(self, levels: Iterable[str] = (), *, strict: bool = True) -> list[Column]:
         """Every column, typed by its cells. Those named in `levels` are levels in any case."""
@@ -232,61 +226,8 @@ class Table:
         return set().union(*each)
 
 
-def spread(cells: Column, readings: Sequence[float | str]) -> tuple[Floats, Faults]:
-    """From a number or a fault for each level of a column, to the same for each row."""
-    codes = np.nan_to_num(cells.values, nan=-1).astype(np.int64)
-    values = np.array([np.nan if isinstance(each, str) else each for each in [*readings, np.nan]])
-    bad = np.array([isinstance(each, str) for each in [*readings, np.nan]])[codes]
-    return values[codes], {row: str(readings[codes[row]]) for row in np.flatnonzero(bad).tolist()}
-
-
-def as_levels(cells: Column) -> Column:
-    """The column with levels, even where its cells are all numbers."""
-    return (
-        cells
-        if cells.levels is not None
-        else Column.coded(cells.name, *_distinct_numbers(cells.values))
-    )
-
-
-def _distinct_numbers(values: Floats) -> tuple[Ints, list[Value]]:
-    numbers, codes = np.unique(values, return_inverse=True)
-    return codes, [plain(number) for number in numbers]
-
-
-def _coded(name: str, cells: list[str]) -> Column:
-    """`Column.of` for cells known to be trimmed text, which is several times quicker."""
-    distinct = dict.fromkeys(cells)
-    distinct.pop("", None)
-    codes = dict(zip(distinct, count(0.0)))
-    codes[""] = np.nan
-    return Column(name, np.fromiter(map(codes.get, cells), float, len(cells)), tuple(distinct))
-
-
 def _split(text: str) -> list[str]:
     return text.split("\0")[1:]
-
-
-def _trimmed(level: Value) -> Value:
-    return level.strip() if isinstance(level, str) else plain(level)
-
-
-def _relabelled(column: Column, labels: Sequence[Value | None]) -> Column:
-    if tuple(labels) == column.levels and list(map(type, labels)) == list(map(type, column.levels)):
-        return column
-    codes = np.nan_to_num(column.values, nan=-1).astype(np.int64)
-    return Column.coded(column.name, codes, labels, column.ordered)
-
-
-def _tidied(cells: Column) -> Column:
-    """Levels with gaps as gaps, and with truth values and dates in one spelling."""
-    if not GAPS.isdisjoint(cells.levels or ()):
-        cells = _relabelled(cells, [None if each in GAPS else each for each in cells.levels or ()])
-    levels = cells.levels or ()
-    if all(isinstance(plain(level), bool) for level in levels):
-        return _relabelled(cells, [plain(level) for level in levels])
-    dates = date_readings(levels)
-    return _relabelled(cells, dates[0]) if len(dates) == 1 else cells
 
 
 def _meant_as_numbers(values: Floats, faults: Faults) -> bool:

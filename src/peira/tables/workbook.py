@@ -104,6 +104,8 @@ def _cell(cell: Any) -> str | float:
 def _check_size(data: bytes) -> None:
     """Refuse what would fill the memory: the reader sets room aside for every cell spanned."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if "content.xml" in archive.namelist():  # its size cannot be told before it is read
+            raise PeiraError("peira does not read ODS files. Save it as XLSX or CSV.")
         unpacked = sum(part.file_size for part in archive.infolist())
         most = min(limits.TABLE_BYTES, max(_SMALL_BYTES, _MOST_SHRINKING * len(data)))
         limits.within(unpacked, most, "bytes in the workbook once unpacked")
