@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from peira.errors import PeiraError
 from peira.explain.assessment import FEWEST_RUNS, Assessment
-from peira.explain.drift import weights
 from peira.explain.wording import number, percent
 from peira.models.protocol import FittedModel, Model
 from peira.space import Evidence, Points, Space, distinct, fingerprints
@@ -20,11 +20,12 @@ from peira.strategies.catalogue import strategy_from
 from peira.strategies.protocol import Strategy
 from peira.strategies.space_filling import Random, SpaceFilling
 from peira.study.auditor import Auditor, Trials
-from peira.study.fits import Fits, Lazy
+from peira.study.fits import Fits
 from peira.study.ledger import Books, Ledger, Workings
 from peira.study.monitor import Monitor
 from peira.study.runs import Batch, Run
 from peira.study.store import Store, StoreError
+from peira.study.view import View, Viewer
 
 _CHOOSE, _TEST = 1, 3  # separate random streams
 _WITHIN_REACH = 1.5  # an upper end under this many targets is worth a fresh look at every ask
@@ -35,15 +36,7 @@ class _Request(NamedTuple):
     target: float | None
     replicates: bool
     digits: int
-
-
-class _View(NamedTuple):
-    """The study at one moment."""
-
-    runs: Sequence[Run]
-    books: Books
-    evidence: Evidence
-    model: Lazy
+    session: str | None
 
 
 class Planner:
@@ -64,9 +57,9 @@ class Planner:
         self.seed = seed
         self.inputs_of = inputs_of or space.decode
         self._strategy = strategy
-        self._points: dict[int, tuple[dict[str, Any], Points | None]] = {}
         self._fits = Fits(space, store, model, seed)
         self._ledger = Ledger(store, space.responses)
+        self._viewer = Viewer(space, self._ledger, self._fits, seed)
         self._monitor = Monitor(space, self._ledger, self._fits, seed)
         self._auditor = Auditor(space, self._ledger, self._fits)
         self._review: tuple[object, Workings] = (None, Workings())
@@ -81,11 +74,11 @@ class Planner:
 
     def finished(self, runs: Sequence[Run]) -> list[Run]:
         """The runs that the evidence is made of, in its order."""
-        return list(self._books(runs).finished)
+        return list(self._viewer.books(runs).finished)
 
     def evidence(self, runs: Sequence[Run] | None = None) -> Evidence:
         """The runs so far, as arrays."""
-        return self._view(runs).evidence
+        return self._viewer.view(runs).evidence
 
     def fitted(self, evidence: Evidence | None = None) -> FittedModel:
         """The model of the finished runs. Asking for it has no effect on later choices."""
@@ -114,7 +107,7 @@ class Planner:
         Choosing is slow, so it happens outside any transaction. A choice that another process
         stored meanwhile is dropped and made again.
         """
-        batch, request = Batch(), _Request(budget, target_error, replicates, digits)
+        batch, request = Batch(), _Request(budget, target_error, replicates, digits, session)
         # A baseline needs no model. It gets one only where a target or a person awaits the error.
         at_bench = session is None and self.store.path is not None
         watching = not self._baseline or target_error is not None or at_bench
@@ -125,11 +118,11 @@ class Planner:
             wanted = min(n - len(batch), _room(runs, budget))
             if wanted == 0:
                 return Batch(batch, f"The budget of {budget} runs is spent{_waiting(runs)}.")
-            view = self._view(runs)
+            view = self._viewer.view(runs)
             watched = watching and len(view.evidence) >= FEWEST_RUNS
             for step in (self._monitor.hindcast, self._monitor.read) if watched else ():
                 if step(view.books, view.evidence):
-                    view = self._view(runs)
+                    view = self._viewer.view(runs)
             watched = watched and bool(view.books.readings)
             trials = self._checks(view, wanted, request) if watched else None
             if watched and not trials and (note := self._target_met(view, request)):
@@ -137,16 +130,7 @@ class Planner:
             points, planned = self._plan(view, wanted, trials, request, watched)
             if not planned:
                 return Batch(batch, f"The space is used up: none left{_waiting(runs)}.")
-            with self.store.writing():
-                now = self.store.runs()
-                lost = np.isin(fingerprints(points), fingerprints(self._stack(now[len(runs) :])))
-                kept = [run for run, gone in zip(planned, lost, strict=True) if not gone]
-                batch += [
-                    self.store.add(replace(r, session=session)) for r in kept[: _room(now, budget)]
-                ]
-                self._ledger.keep_drift(view.books.drift)
-                if view.model.used is not None:
-                    self._fits.remember(view.model.used)
+            batch += self._store(view, points, planned, request)
         return batch
 
     @property
@@ -154,31 +138,9 @@ class Planner:
         """Whether every chosen run is a uniform draw, and so an audit in itself."""
         return type(self.strategy) in (SpaceFilling, Random)
 
-    def _books(self, runs: Sequence[Run]) -> Books:
-        return self._ledger.books([run for run in runs if self._point(run) is not None])
-
-    def _view(self, runs: Sequence[Run] | None = None) -> _View:
-        runs = self.store.runs() if runs is None else runs
-        books = self._books(runs)
-        evidence = Evidence.of(
-            self.space,
-            self._stack(books.finished),
-            [run.responses if run.state == "done" else None for run in books.finished],
-            pending=self._stack([run for run in runs if run.state == "pending"]),
-            seed=self.seed,
-        )
-        if stale := books.stale:
-            freed = stale if self.space.listed is not None else 0
-            evidence = replace(
-                evidence,
-                weights=weights(stale, len(evidence) - stale),
-                taken=evidence.taken[freed:],
-            )
-        return _View(runs, books, evidence, Lazy(lambda: self._fits.warm(evidence)))
-
     def _reviewed(self) -> Books:
         """The books, brought up to today's model."""
-        _, books, evidence, _ = self._view()
+        _, books, evidence, _ = self._viewer.view()
         if not books.worth_reading(self.space):
             return books
         key = (books.finished, books.workings, self.store.blob("memory"))
@@ -188,7 +150,7 @@ class Planner:
             self._ledger.keep("assessed", self._review[1])
         return self._ledger.informed(books, self._review[1])
 
-    def _target_met(self, view: _View, request: _Request) -> str:
+    def _target_met(self, view: View, request: _Request) -> str:
         """Words that say so, if it is."""
         books, target = view.books, request.target
         if target is None or books.drift.suspected:
@@ -200,27 +162,28 @@ class Planner:
         found = self._ledger.informed(books, present).assessment(target)
         if found.high is None or not found.on_target:
             return ""
+        self._ledger.keep("assessed", present)
         self.store.put_note("met", {"budget": request.budget, "runs": len(view.runs)})
         return (
             f"The target is met: the error is at most {percent(found.high)}, under "
             f"{number(100 * target)}%{_waiting(view.runs)}."
         )
 
-    def _checks(self, view: _View, n: int, request: _Request) -> Trials | None:
+    def _checks(self, view: View, n: int, request: _Request) -> Trials | None:
         due = min(n, self._auditor.checks_due(view.runs, view.books, request.budget))
         if not due:
             return None
         rng = np.random.default_rng([self.seed, _TEST, len(view.runs)])
-        taken = view.evidence.pending if request.replicates else self._spoken_for(view)
+        taken = view.evidence.pending if request.replicates else self._viewer.spoken_for(view)
         trials = self._auditor.checks(view.books, view.evidence, taken, due, rng)
         return trials if trials.slots else None
 
     def _plan(
-        self, view: _View, n: int, trials: Trials | None, request: _Request, watched: bool
+        self, view: View, n: int, trials: Trials | None, request: _Request, watched: bool
     ) -> tuple[Points, list[Run]]:
         """The next points, and a run for each that holds what the model says of it."""
         runs, books, evidence, model = view
-        taken = self._spoken_for(view)
+        taken = self._viewer.spoken_for(view)
         if trials is None and not self._baseline:
             rng = np.random.default_rng([self.seed, _TEST, len(runs)])
             tested = model if watched else None
@@ -247,10 +210,22 @@ class Planner:
             for (point, origin, term), forecast in zip(plan, said, strict=True)
         ]
 
-    def _choose(self, view: _View, n: int, request: _Request) -> tuple[Points, bool]:
+    def _store(self, view: View, points: Points, runs: list[Run], request: _Request) -> list[Run]:
+        """Store the runs, less any that another process took meanwhile or the budget now lacks."""
+        with self.store.writing():
+            now = self.store.runs()
+            others = self._viewer.stack(now[len(view.runs) :])
+            lost = np.isin(fingerprints(points), fingerprints(others))
+            kept = list(compress(runs, ~lost))[: _room(now, request.budget)]
+            self._ledger.keep_drift(view.books.drift)
+            if view.model.used is not None:
+                self._fits.remember(view.model.used)
+            return [self.store.add(replace(run, session=request.session)) for run in kept]
+
+    def _choose(self, view: View, n: int, request: _Request) -> tuple[Points, bool]:
         """New points if there are any; then abandoned ones; then, on request, the least run."""
         evidence = view.evidence
-        rounds = [(self._spoken_for(view), False)]
+        rounds = [(self._viewer.spoken_for(view), False)]
         if len(rounds[0][0]) > len(evidence.taken):
             rounds.append((evidence.taken, False))
         if request.replicates and len(evidence.taken):
@@ -269,29 +244,10 @@ class Planner:
                 return self._settable(points, taken, request.digits), repeated
         return evidence.taken[:0], False
 
-    def _spoken_for(self, view: _View) -> Points:
-        abandoned = self._stack([run for run in view.runs if run.state == "abandoned"])
-        return np.vstack([view.evidence.taken, abandoned])
-
     def _settable(self, points: Points, taken: Points, digits: int) -> Points:
         """The points in fewer digits, unless that would repeat one."""
         coarse = distinct(self.space.rounded(points, digits), taken) if len(points) else points
         return coarse if len(coarse) == len(points) else points
-
-    def _point(self, run: Run) -> Points | None:
-        """A run's point, or None when the study file no longer has one of its levels."""
-        inputs, point = self._points.get(run.id, (None, None))
-        if inputs is not run.inputs:
-            if inputs != run.inputs:
-                point = None
-                with suppress(PeiraError):
-                    point = self.space.encode(run.inputs)
-            self._points[run.id] = run.inputs, point
-        return point
-
-    def _stack(self, runs: Sequence[Run]) -> Points:
-        points = [point for run in runs if (point := self._point(run)) is not None]
-        return np.reshape(np.array(points, dtype=float), (len(points), len(self.space.factors)))
 
 
 def _room(runs: Sequence[Run], budget: int | None) -> int:
