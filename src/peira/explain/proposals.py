@@ -20,6 +20,7 @@ from peira.space import Floats, Ints, Points, Space, distinct, fingerprints
 # Chances of passing that are asked of a proposal, the strictest that can be met. A search finds
 # the very places where a model is too hopeful, so the first is far above the 95% that is meant.
 _BARS = (0.999, 0.99, 0.95, 0.9)
+_LUCKY = 2 / 3
 _APART = 0.08  # how far apart the designs for an objective are kept, on factors scaled to 1
 _REACHES = (0.3, 0.2, 0.15, 0.1, 0.07, 0.05, 0.03, 0.02)
 _PARENTS, _CHILDREN = 16, 40
@@ -108,7 +109,7 @@ def propose(
         return Choice(survey.evidence.points[:0], False, note)
     field = _search(survey, allowed, n, objective)
     rows = field.shortlist(n)
-    if survey.too_early or not len(rows):
+    if not len(rows):
         rows = field.safest_first()
         rows = rows[spread_out(space, field.points[rows[: 100 * n]], n, _APART)]
         return Choice(field.points[rows], False, _why_none(survey, field, rows))
@@ -117,8 +118,8 @@ def propose(
         rows = rows[spread_out(space, field.points[rows], n, _APART)]
         rows = rows[np.argsort(field.cost[rows], kind="stable")]
     else:
-        # The furthest apart of a few from the safer half: of all, they would be the corners.
-        safer = rows[: max(len(rows) // 2, 4 * n)]
+        # The furthest apart of a few of the safer ones. Of all, they would be the corners.
+        safer = rows[: max(3 * len(rows) // 4, 4 * n)]
         few = survey.rng("few").choice(len(safer), min(len(safer), 10 * n), replace=False)
         rows = safer[np.sort(few)]
         rows = rows[spread_out(space, field.points[rows], n)]
@@ -152,16 +153,30 @@ def _search(survey: Survey, allowed: Given, n: int, objective: Objective | None)
 
 
 def _tried(survey: Survey, points: Points, objective: Objective | None) -> _Field:
-    space, evidence = survey.space, survey.evidence
-    prediction = survey.model.predict(points)
-    seen_to_fail = evidence.points[~evidence.passed(space) & (evidence.weights >= 1)]
-    p_pass = prediction.p_pass * ~np.isin(fingerprints(points), fingerprints(seen_to_fail))
+    space, prediction = survey.space, survey.model.predict(points)
+    p_pass = _with_experience(survey, points, prediction.p_pass)
     cost = np.zeros(len(points))
     if objective is not None and objective.name in space.factors:
         cost = objective.sign * points[:, list(space.factors).index(objective.name)]
     elif objective is not None:
         cost = objective.sign * prediction.numbers[objective.name].mean
     return _Field(points, p_pass, margins(survey, prediction).least_room, cost)
+
+
+def _with_experience(survey: Survey, points: Points, p_pass: Floats) -> Floats:
+    """The model's chances, overruled for designs that have been run, and capped while it guesses.
+
+    A design that passed counts as likely unless the model puts that down to luck.
+    """
+    current = survey.evidence.subset(survey.evidence.weights >= 1)
+    passed, keys = current.passed(survey.space), fingerprints(points)
+    proven = np.isin(keys, fingerprints(current.points[passed]))
+    if survey.too_early:
+        p_pass = p_pass / 2
+    else:
+        proven &= p_pass > _LUCKY
+    p_pass = np.where(proven, np.maximum(p_pass, _BARS[-1]), p_pass)
+    return np.where(np.isin(keys, fingerprints(current.points[~passed])), 0.0, p_pass)
 
 
 def _why_none(survey: Survey, field: _Field, rows: Ints) -> str:
@@ -172,7 +187,8 @@ def _why_none(survey: Survey, field: _Field, rows: Ints) -> str:
     causes = Counter(at.names[limit] for limit in at.governing) if len(at.names) > 1 else {}
     held_back = f", held back by {listing(list(causes))}" if causes else ""
     return (
-        f"No design is likely to pass: the best chance found is {chance(field.chance.max())}. "
+        f"No design is likely to pass: that takes a chance of {chance(_BARS[-1])}, and the best "
+        f"found is {chance(field.chance.max())}. "
         f"These are the nearest misses{held_back}. {survey.caveat}"
     ).strip()
 

@@ -11,11 +11,11 @@ from peira.explain.margins import margins
 from peira.explain.survey import Survey
 from peira.explain.wording import Printed, chance, percent, setting
 from peira.models.protocol import Prediction
-from peira.space import Floats
+from peira.space import Floats, Mask
 
 PASSES, FAILS, SOLVER_FAILS = "passes", "fails", "solver fails"
 
-_LEAST_PRECISION = 0.7  # of any rule but an outcome's first
+_LEAST_PRECISION = 0.7  # of what a rule adds to those before it
 _LEAST_NEW = 0.04  # of its outcome, that a rule must add to those before it
 _MEASURED_ON = 1_500  # points inside each rule
 _MOST_OUTCOMES = 8
@@ -125,17 +125,21 @@ def _cover(survey: Survey, outcome: _Outcome) -> list[Rule]:
         return []
     search = BoxSearch(survey.space, survey.points, chances)
     left = np.ones(len(chances), dtype=bool)
-    found: list[Rule] = []
-    while len(found) < outcome.most_rules and (conditions := search.best(left)):
+    found: list[tuple[Rule, Mask]] = []
+    for _ in range(outcome.most_rules):
+        conditions = tuple(search.best(left))
         met = inside(survey.space, conditions, survey.points)
-        rule = _measured(survey, outcome, tuple(conditions), float(chances.mean()))
-        if found and chances[met & left].sum() < _LEAST_NEW * chances.sum():
+        new = chances[met & left]
+        slight = new.sum() < max(_LEAST_NEW * chances.sum(), _LEAST_PRECISION * len(new))
+        if not conditions or (found and slight):
             break
-        if rule is None or rule.precision < (_LEAST_PRECISION if found else 0.5):
+        rule = _measured(survey, outcome, conditions, float(chances.mean()))
+        if rule is None or rule.precision < 0.5:
             break
-        found.append(rule)
+        found = [(each, own) for each, own in found if not met[own].all()]  # now swallowed
+        found.append((rule, met))
         left &= ~met
-    return sorted(found, key=lambda rule: -rule.coverage)
+    return sorted((rule for rule, _ in found), key=lambda rule: -rule.coverage)
 
 
 def _measured(
