@@ -136,9 +136,9 @@ def peak(x):
     return x[0] + np.abs(x[1] - 0.4) + 3 * np.exp(-40 * ((x - 0.7) ** 2).sum(axis=0))
 
 
-def suite():
+def suite(pools=POOLS):
     """The fewest-runs problems, each seeing the verdict alone and seeing the numbers."""
-    names = [name for name in (*SIMULATORS, *POOLS) if name != "bridge"]
+    names = [name for name in (*SIMULATORS, *pools) if name != "bridge"]
     return [from_suite(name, mode) for name in names for mode in problem(name).modes]
 
 
@@ -156,19 +156,28 @@ def after_imports(case, runs=100):
 
 
 def own():
-    """Systems that the suite lacks: the other goals, hidden pockets, jumps, noise and a grid."""
+    """Systems that the suite lacks: the other goals, hidden pockets, jumps and a grid."""
     return [
         from_formula("islands", islands, 2, "verdict"),
         from_formula("islands", islands, 2, "numbers", budget=100),
         from_formula("ball", ball, 4, "verdict"),
         from_formula("cliff", cliff, 5, "numbers", budget=100),
-        from_formula("noisy wave", wave, 2, "verdict", noise=0.06),
-        from_formula("noisy slope", slope, 5, "numbers", noise=0.05, budget=100),
         from_formula("grid", wave, 2, "verdict", step=0.05, budget=100),
         from_formula("bands", bands, 3, "classes"),
         from_formula("friedman", friedman, 6, "surface", budget=100),
         from_formula("peak", peak, 3, "surface", budget=100),
         from_formula("cliff", cliff, 5, "surface", budget=100),
+    ]
+
+
+def noisy():
+    """Steady systems whose results scatter, each a temptation to announce drift."""
+    return [
+        from_formula("noisy wave", wave, 2, "verdict", noise=0.06),
+        from_formula("very noisy wave", wave, 2, "verdict", noise=0.2),
+        from_formula("noisy slope", slope, 5, "numbers", noise=0.05),
+        from_formula("noisy grid", wave, 2, "numbers", noise=0.06, step=0.05),
+        from_formula("noisy friedman", friedman, 6, "surface", noise=0.5),
     ]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 from benchmarks.honest.cases import ball, bands, friedman, from_formula, slope, wave
 
 CHECKPOINTS = (20, 30, 50, 75, 100, 150, 200)
+MOST_RUNS = 150  # for a target
 MOVES_AFTER = 80
 
 
@@ -50,7 +51,7 @@ def stops(case, seed, targets):
     truth, found = case.scorer(seed), []
     for target in targets:
         before = study.planner.assess(target)
-        stopped = not advance(study, simulate, 250, case.batch, target)
+        stopped = not advance(study, simulate, MOST_RUNS, case.batch, target)
         found.append(
             {
                 "target": target,
