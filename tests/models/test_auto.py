@@ -9,7 +9,7 @@ from tests.models.studies import LIMITED, SQUARE, VERDICT, evidence_of, fit, lea
 def test_a_smooth_response_stays_with_the_gaussian_process():
     fitted, _ = learned("auto", SQUARE, LIMITED, lambda a, b: np.sin(3 * a) + b, 300)
     assert fitted.name == "gp"
-    assert fitted.memory["y|trial|scores"].shape == (2, 100)
+    assert fitted.memory["y|trial|scores"].shape == (3, 100)
 
 
 def test_another_learner_is_brought_in_where_it_foretells_better():
@@ -25,11 +25,11 @@ def test_another_learner_is_brought_in_where_it_foretells_better():
 def test_a_trial_is_only_repeated_once_the_runs_have_grown():
     pool = rng().random((200, 2))
     space, memory, trials = Space(SQUARE, VERDICT, pool=pool), {}, []
-    for runs in (50, 60, 80, 90):
+    for runs in (80, 90, 100, 135):
         evidence = evidence_of(space, pool[:runs], y=verdicts(pool[:runs, 0] < 0.5))
         memory = fit("auto", space, evidence, memory).memory
         trials.append(int(memory.get("y|trial|runs", 0)))
-    assert trials == [0, 60, 60, 90]
+    assert trials == [0, 90, 90, 135]
 
 
 def test_a_mixture_is_as_wide_as_its_members_disagree():

@@ -2,6 +2,9 @@
 
 From time to time there is a trial. Each learner is fitted to the earlier runs and foretells the
 later ones. The blend that foretold them best is used until the next trial.
+
+Those runs were chosen where the model in use was least sure, and there mere vagueness scores well.
+So a rival must beat not the Gaussian process alone, but its best blend with a vague copy of itself.
 """
 
 from collections.abc import Callable
@@ -21,11 +24,12 @@ F = TypeVar("F", NumberFit, LabelFit)
 
 _RIVALS = ("gp", "network", "concepts")
 _FIRST_TRIAL = 300  # runs. Before that the Gaussian process is rarely beaten...
-_FIRST_TRIAL_IF_ODD = 60  # ...except on pools, and on spaces that are wide or mostly levels
+_FIRST_TRIAL_IF_ODD = 90  # ...except on pools, and on spaces that are wide or mostly levels
 _GROWTH = 1.5  # of the runs, from one trial to the next
 _MOST_SCORED = 2_000
-_CONVINCING = 3.0  # the gain in log likelihood for which another learner is brought in
+_CONVINCING = 4.0  # the gain in log likelihood for which another learner is brought in
 _SMALLEST_SHARE = 0.15
+_HEAD_START = 5  # runs that the Gaussian process is taken to have foretold best
 
 
 class AutoLearner:
@@ -39,7 +43,7 @@ class AutoLearner:
 
         def foretell(fitted: NumberFit, points: Points, rows: slice) -> Floats:
             forecast = fitted.forecast(points)
-            std = np.maximum(forecast.std, 1e-300)
+            std = np.outer([1, 5], np.maximum(forecast.std, 1e-300))
             misses = np.clip(values[rows] - forecast.mean, -1e6 * std, 1e6 * std) / std
             return np.asarray(-np.log(std) - 2.5 * np.log1p(misses**2 / 4))  # Student's law
 
@@ -50,7 +54,8 @@ class AutoLearner:
             return learner.fit_label(some, codes[: len(some.points)], classes)
 
         def foretell(fitted: LabelFit, points: Points, rows: slice) -> Floats:
-            return np.log(fitted.probabilities(points)[np.arange(len(points)), codes[rows]] + 1e-3)
+            chances = fitted.probabilities(points)[np.arange(len(points)), codes[rows]]
+            return np.log([chances + 1e-3, np.full(len(points), 1 / classes)])
 
         return LabelBlend(*_blended(training, codes * 1.0, fit, foretell))
 
@@ -61,10 +66,13 @@ def _blended(
     fit: Callable[[Learner, Training], F],
     foretell: Callable[[F, Points, slice], Floats],
 ) -> tuple[dict[str, F], dict[str, float], Memory]:
-    """The fits in the blend, their shares and the memory, after a trial if one is due."""
+    """The fits in the blend, their shares and the memory, after a trial if one is due.
+
+    `foretell` gives two rows of log likelihoods: a fit's own, and a vague version's.
+    """
     count, rivals = len(outcomes), _rivals(training.space)
     record = found_under("trial", training.memory)
-    if record and (record["runs"] > count or len(record["scores"]) != len(rivals)):
+    if record and (record["runs"] > count or len(record["shares"]) != len(rivals)):
         record = {}
     memories = {name: found_under(name, training.memory) for name in rivals}
     due = _GROWTH * record["runs"] if record else _first_trial(training.space)
@@ -78,7 +86,8 @@ def _blended(
             fitted = fit(learner_named(name), earlier)
             scores.append(foretell(fitted, training.points[rows], rows) * training.weights[rows])
             memories[name] = memories[name] or dict(fitted.memory)
-        table = np.hstack([record.get("scores", np.empty((len(rivals), 0))), scores])
+        latest = np.array([scores[0][1], *(own for own, _ in scores)])
+        table = np.hstack([record.get("scores", latest[:, :0]), latest])
         table = table[:, -min(2 * count // 3, _MOST_SCORED) :]
         record = {"runs": np.array(count), "scores": table, "shares": _shares(table)}
     shares = {n: s for n, s in zip(rivals, record.get("shares", [1.0]), strict=False) if s}
@@ -89,15 +98,23 @@ def _blended(
 
 
 def _shares(scores: Floats) -> Floats:
-    """The mixture that best explains some log likelihoods, by expectation maximisation."""
+    """Each learner's share, from the log likelihoods of the vague copy and then of each learner."""
     likelihoods = np.exp(scores - scores.max(axis=0)) + 1e-12
-    shares = np.full(len(scores), 1 / len(scores))
+    (shares, blended), (_, alone) = _best_mixture(likelihoods), _best_mixture(likelihoods[:2])
+    if blended - alone < _CONVINCING:
+        return np.eye(len(scores) - 1)[0]
+    shares = np.where(shares[1:] < _SMALLEST_SHARE * shares[1:].sum(), 0, shares[1:])
+    return np.asarray(shares / shares.sum())
+
+
+def _best_mixture(likelihoods: Floats) -> tuple[Floats, float]:
+    """Its shares and its log likelihood, by expectation maximisation."""
+    shares = np.full(len(likelihoods), 1 / len(likelihoods))
     for _ in range(50):
-        shares *= (likelihoods / (shares @ likelihoods)).mean(axis=1)
-    shares[shares < _SMALLEST_SHARE] = 0
-    shares /= shares.sum()
-    gain = np.log(shares @ likelihoods / likelihoods[0]).sum()
-    return shares if gain > _CONVINCING else np.eye(len(scores))[0]
+        shares *= (likelihoods / (shares @ likelihoods)).sum(axis=1)
+        shares[1] += _HEAD_START
+        shares /= shares.sum()
+    return shares, float(np.log(shares @ likelihoods).sum())
 
 
 def _rivals(space: Space) -> tuple[str, ...]:

@@ -18,7 +18,9 @@ def covariance(theta, left, right):
         total = 2 + smooth * np.exp(-square / 2) + rough * (1 + distance) * np.exp(-distance)
         for degree in range(1, 9):
             term = np.eye(9)[degree]
-            total += (trend * decay ** (degree - 1)) @ (chebval(x, term) * chebval(y, term))
+            total += (trend * decay ** {1: 0, 2: 0.3}.get(degree, degree - 1.2)) @ (
+                chebval(x, term) * chebval(y, term)
+            )
         return total
 
     return np.array([[pair(x, y) for y in right] for x in left])

@@ -77,10 +77,12 @@ class ClassRuns(Runs[Classifier]):
         smooth=Belief(0.0, 1.5),
         rough=Belief(-3.0, 2.5),
         fineness=Belief(0.0, 0.7),
-        noise=Belief(-9.0, 3.5),
+        noise=Belief(-7.0, 3.5),
         importance=2.3,
         own=(1.0, 1.0, 0.7),
     )
+
+    ridge_toll: ClassVar[float] = 0.5
 
     def telling(self, side: int) -> Ints:
         return np.flatnonzero(self.outcomes == (side > 0))

@@ -17,8 +17,10 @@ from peira.space import Floats, Ints, Mask, Points
 
 _CONSTANT = 2.0
 _JITTER = 1e-11  # of the prior variance: keeps the covariance positive definite
-_MOST_DEGREE = 8
 _MOST_TERMS = 400
+# A term's variance is its factor's trend times its decay to this power, degree by degree. The square
+# comes cheap, since hills, bowls and bands all need it.
+_BENDS = np.array([0, 0.3, 1.8, 2.8, 3.8, 4.8, 5.8, 6.8])
 
 
 class Inputs(NamedTuple):
@@ -51,9 +53,9 @@ class Basis:
         return np.concatenate([self.column_factors, np.tile(curved, self._degree - 1)])
 
     @cached_property
-    def term_bends(self) -> Ints:
-        """Each term's degree, less one."""
-        bends = np.repeat(np.arange(1, self._degree), self._curved)
+    def term_bends(self) -> Floats:
+        """The power of the decay in each term."""
+        bends = np.repeat(_BENDS[1 : self._degree], self._curved)
         return np.concatenate([np.zeros_like(self.column_factors), bends])
 
     def __call__(self, points: Points) -> Inputs:
@@ -73,7 +75,7 @@ class Basis:
 
     @property
     def _degree(self) -> int:
-        return int(np.clip(_MOST_TERMS // max(self._curved, 1), 2, _MOST_DEGREE))
+        return int(np.clip(_MOST_TERMS // max(self._curved, 1), 2, len(_BENDS)))
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from peira.space import Floats
 # The log marginal likelihood of some hyperparameters, and its gradient.
 Likelihood: TypeAlias = Callable[[Floats], tuple[float, Floats]]
 
+_NOISES = (-5.0, -2.0)  # to start from
 _IDLE_WEIGHT = 0.1  # in a ridge; each weight well above this has to earn its place
 
 
@@ -66,9 +67,10 @@ class Prior:
         never finds that a few would do.
         """
         theta = self.mean.copy()
-        theta[-1] = -5.0
+        theta[-1] = _NOISES[0]
         if rng is not None:
             theta += 0.3 * self.root @ rng.standard_normal(len(theta))
+            theta[-1] = rng.choice(_NOISES)
             relevance, _, decay = theta[:-4].reshape(3, -1)
             if rng.random() < 0.5:  # a wavy trend, in place of the surfaces
                 relevance -= 2

@@ -8,7 +8,7 @@ from peira.space import Floats, Ints
 _MOST_MODES = 6
 _RUNS_A_MODE = 5
 _MOST_RIDGES = 3
-_MOST_RIDGE_COLUMNS = 64
+_MOST_RIDGE_COLUMNS = 32
 
 
 def with_ridges(runs: Runs[Account], plain: Account, rng: np.random.Generator) -> Guess | None:

@@ -104,6 +104,7 @@ class NumberRuns(Runs[Regressor]):
         importance=2.3,
         own=(1.0, 1.0, 0.7),
     )
+    ridge_toll: ClassVar[float] = 0.2
 
     warps: Warps
 

@@ -20,8 +20,6 @@ _PLAIN, _RIDGES, _MODES = ("own", "log"), "ridges", "modes"
 _GROWTH = 1.06
 _FULL_EFFORT_UNTIL = 110  # runs; past this, effort falls as the cost of a step rises
 _WARM_STEPS, _FRESH_STEPS, _MODE_STEPS = 24, 48, 32
-# Scores come from tuned hyperparameters, so they flatter the accounts that have more of them.
-_MODE_TOLL, _RIDGE_TOLL = 1.0, 0.2
 _TEMPER = 0.35
 _HEARD = 0.1  # an account with less than this share of the leader's belief has no say
 _DORMANT = 15.0  # an account this far behind the leader is only woken now and then
@@ -55,10 +53,10 @@ def search(runs: Runs[A], memory: Memory, rng: np.random.Generator, care: float)
     }
     if growth:
         _challenge(runs, found, kept, growth, effort, rng)
-    best = max(map(_merit, found.values()))
-    kept |= {kind: _Kept(each.guess, best - _merit(each)) for kind, each in found.items()}
-    accounts = sorted(found.values(), key=_merit, reverse=True)
-    beliefs = np.exp([_TEMPER * (_merit(each) - best) for each in accounts])
+    best = max(map(runs.merit, found.values()))
+    kept |= {kind: _Kept(each.guess, best - runs.merit(each)) for kind, each in found.items()}
+    accounts = sorted(found.values(), key=runs.merit, reverse=True)
+    beliefs = np.exp([_TEMPER * (runs.merit(each) - best) for each in accounts])
     beliefs = beliefs[beliefs > _HEARD]
     memory = _memorise(runs, kept, count if growth else tuned_at)
     return Findings(accounts[: len(beliefs)], beliefs / beliefs.sum(), memory)
@@ -77,7 +75,7 @@ def _challenge(
     def offer(kind: str, guess: Guess | None, steps: int) -> None:
         if guess is not None:
             account = runs.explain(guess, steps)
-            if kind not in found or _merit(account) > _merit(found[kind]):
+            if kind not in found or runs.merit(account) > runs.merit(found[kind]):
                 found[kind] = account
 
     prior, kinds = runs.prior(), _PLAIN[: len(runs.bases)]
@@ -92,19 +90,14 @@ def _challenge(
         if found.keys().isdisjoint(kinds):
             nearest = min(kinds, key=lambda kind: kept[kind].behind)
             offer(nearest, kept[nearest].guess, STEPS_A_ROUND)
-        plains = sorted((found[kind] for kind in kinds if kind in found), key=_merit)
+        plains = sorted((found[kind] for kind in kinds if kind in found), key=runs.merit)
         if move == _RIDGES:
             base = plains[0] if rng.random() < 0.3 else plains[-1]
             offer(move, with_ridges(runs, base, rng), _FRESH_STEPS)
         else:
-            close = _MODES in found and _merit(found[_MODES]) > _merit(plains[-1]) - 3
+            close = _MODES in found and runs.merit(found[_MODES]) > runs.merit(plains[-1]) - 3
             contender = found[_MODES].guess if close else None
             offer(move, with_modes(runs, plains[-1], contender, rng), _MODE_STEPS)
-
-
-def _merit(account: Account) -> float:
-    first, *others = account.posteriors
-    return account.score - _MODE_TOLL * len(others) - _RIDGE_TOLL * first.kernel.ridges.size
 
 
 def _memorise(runs: Runs[Account], kept: dict[str, _Kept], tuned_at: int) -> Memory:

@@ -7,7 +7,6 @@ from peira.strategies.boundary.stakes import Stakes
 
 _WITNESSES = 250
 _OUTPOSTS = 200
-_WIDE_DRAWS = 1_500
 
 
 def witnesses(stakes: Stakes, survey: Points, totals: Floats, rng: np.random.Generator) -> Points:
@@ -20,10 +19,10 @@ def witnesses(stakes: Stakes, survey: Points, totals: Floats, rng: np.random.Gen
     return points
 
 
-def outposts(stakes: Stakes, rng: np.random.Generator) -> Points:
+def outposts(stakes: Stakes, draws: int, rng: np.random.Generator) -> Points:
     """Doubtful points pushed toward the faces of the space, where a run has most leverage."""
     space = stakes.space
-    unit = space.to_unit(space.sample(_WIDE_DRAWS, rng))
+    unit = space.to_unit(space.sample(draws, rng))
     wide = space.from_unit(0.5 + (unit - 0.5) * rng.uniform(1, 2, (len(unit), 1)))
     wide = wide[space.allows(wide)]
     if not len(wide):

@@ -15,6 +15,7 @@ from peira.strategies.space_filling import SpaceFilling
 
 _FIRST_DESIGN = 6
 _SURVEY = 3_000
+_FULL_UNTIL = 200  # runs; past this the survey shrinks, as each prediction costs more
 _MOST_PLANNED = 100  # of one batch; any more are drawn by their stakes alone
 _MOST_PENDING = 200
 _MOST_VIEWS = 8
@@ -35,7 +36,7 @@ class Boundary:
             return SpaceFilling().choose(space, evidence, model, n, rng)
         listed = space.listed is not None
         # Listed points cannot be moved toward the boundary, so more of them are looked at.
-        size = _SURVEY * (3 if listed and len(evidence) < 500 else 1)
+        size = int(_SURVEY * (2 if listed else 1) * np.clip(_FULL_UNTIL / len(evidence), 0.4, 1))
         unused = space.candidates(max(size // 3 if listed else 0, 4 * n), rng, evidence.taken)
         if len(unused) <= n:
             return unused
@@ -43,7 +44,11 @@ class Boundary:
             survey = space.sample(size, rng)
             stakes, totals = Stakes.surveyed(space, model, survey)
             unused = by_stake(stakes, unused, rng)
-            others = [unused[:_SPARES]] if listed else [unused[:_SPARES], outposts(stakes, rng)]
+            others = (
+                [unused[:_SPARES]]
+                if listed
+                else [unused[:_SPARES], outposts(stakes, size // 2, rng)]
+            )
             drawn = witnesses(stakes, survey, totals, rng)
             planned = _plan(stakes, drawn, np.vstack(others), evidence, min(n, _MOST_PLANNED))
         unused = unused[~np.isin(fingerprints(unused), fingerprints(planned))]
