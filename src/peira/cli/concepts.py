@@ -15,7 +15,7 @@ app = App(name="concepts", help="Learn and use a concept hierarchy.")
 
 Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 Count = Annotated[int, Parameter(name="-n")]
-Names = tuple[str, ...]
+Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 ScoreName = Literal["category-utility", "information"]
 Strategy = Literal["most-frequent", "most-distant", "univariate", "steepest", "knowledge-utility"]
 

@@ -32,7 +32,7 @@ def _record(**fields: Any) -> np.dtype[Any]:
 
 # `row` is an inner concept's row of statistics, or a leaf's example. `quality` is the sum over the
 # properties of (known cells) × E: how many cells of its examples the concept would guess right.
-NODE = _record(parent="i8", child="i8", sibling="i8", count="i8", row="i8", quality="f8")
+NODE = _record(parent="i4", child="i4", sibling="i4", count="i4", row="i4", quality="f8")
 STATE = _record(root="i8", nodes="i8", rows="i8", free_leaf="i8", free_inner="i8")
 
 
@@ -103,7 +103,7 @@ def with_room(tree: Tree, examples: int) -> Tree:
         return tree
     limits.within(examples * tree.counts.shape[1], limits.CONCEPT_COUNTS, "rows times levels")
     room = max(examples, 2 * len(tree.leaves))
-    arrays = {name: lengthened(getattr(tree, name), room) for name in _PER_ROW}
+    arrays: dict[str, Any] = {name: lengthened(getattr(tree, name), room) for name in _PER_ROW}
     arrays["leaves"][len(tree.leaves) :] = NONE
     return tree._replace(nodes=lengthened(tree.nodes, 2 * room), **arrays)
 

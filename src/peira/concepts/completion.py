@@ -60,7 +60,9 @@ def completed(
     }
     if not gaps:
         return []
-    rows = np.flatnonzero(np.any(list(gaps.values()), axis=0))
+    # Rows with like gaps go together, so that a property with few gaps is read for few rows.
+    rows = np.lexsort(sorted(gaps.values(), key=np.count_nonzero, reverse=True)[:8])
+    rows = rows[np.any(list(gaps.values()), axis=0)[rows]]
     guesses = {place: np.full(len(cells), np.nan) for place in gaps}
     levels = max(len(schema.properties[place].levels) for place in gaps)
     for part, forecast in forecasts(taxonomy, cells[rows], levels=levels):

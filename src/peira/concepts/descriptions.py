@@ -14,6 +14,7 @@ from peira.space import Floats, Ints, Mask, Value
 from peira.space.values import as_text
 
 THRESHOLD = 0.75
+_MOST_READ = 50_000
 
 
 @dataclass(frozen=True)
@@ -164,7 +165,8 @@ def _marks(outline: Outline, concept: int) -> _Marks:
     """A level that more than half the examples have is their median. A span runs from the least
     to the greatest number inside Tukey's fences.
     """
-    own = np.sort(outline.cells[outline.members(concept)], axis=0)  # gaps sort last
+    own, stride = _sample(outline, outline.members(concept))
+    own.sort(axis=0)  # gaps sort last
     known = (~np.isnan(own)).sum(axis=0)
     ranks = np.rint(np.outer([0.25, 0.5, 0.75], np.maximum(known - 1, 0))).astype(int)
     lower, median, upper = np.take_along_axis(own, ranks, axis=0)
@@ -173,11 +175,23 @@ def _marks(outline: Outline, concept: int) -> _Marks:
     inside &= outline.schema.counted
     low = np.where(inside, own, np.inf).min(axis=0)
     high = np.where(inside, own, -np.inf).max(axis=0)
-    family = outline.cells[outline.members(outline.parents[concept])]
-    count, rivals = inside.sum(axis=0), ((family >= low) & (family <= high)).sum(axis=0)
+    start, parent = outline.starts[concept], outline.parents[concept]
+    family, first = outline.members(parent), start - outline.starts[parent]
+    others, other_stride = _sample(
+        outline, np.delete(family, slice(first, first + outline.sizes[concept]))
+    )
+    count, rivals = inside.sum(axis=0), ((others >= low) & (others <= high)).sum(axis=0)
     # A value that the whole parent has marks nothing off, however large the concept's share.
-    count = count * (rivals < (~np.isnan(family)).sum(axis=0))
-    return _Marks(low, high, count / np.maximum(known, 1), count / np.maximum(rivals, 1))
+    count = count * ((count < known) | (rivals < (~np.isnan(others)).sum(axis=0)))
+    count = count * (2 * known >= len(own))  # nor does one that most of its examples lack
+    in_parent = np.maximum(count * stride + rivals * other_stride, 1)
+    return _Marks(low, high, count / np.maximum(known, 1), count * stride / in_parent)
+
+
+def _sample(outline: Outline, examples: Ints) -> tuple[Floats, int]:
+    """The cells of these examples or, of very many, every few; and how many each stands for."""
+    stride = len(examples) // _MOST_READ + 1
+    return outline.cells[examples[::stride]], stride
 
 
 def _brief(value: Value) -> str:

@@ -70,7 +70,10 @@ class _ConceptEstimator(BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self, "ensemble_")
         schema, columns = self.ensemble_.schema, columns_of(self, X)
         given = schema.match(columns)
-        absent = [name for place, name in enumerate(self._names) if place not in given]
+        needed = [
+            (place, n) for place, n in enumerate(self._names) if not schema.identifying[place]
+        ]
+        absent = [name for place, name in needed if place not in given]
         if absent and kind_of(X) not in ("row", "records"):  # a dict leaves out what is unknown
             raise PeiraError(f"The column {absent[0]!r} is missing. Add it, empty if unknown.")
         return schema.read(columns)
@@ -80,7 +83,7 @@ class ConceptClassifier(ClassifierMixin, _ConceptEstimator):  # type: ignore[mis
     """Predicts a class from any table: text, numbers and gaps need no preparing.
 
     `n_orders` hierarchies are averaged, each grown on another order of the rows; by default 8, and
-    fewer for more than 2,500 rows. The other settings are those of `ConceptHierarchy`.
+    fewer for more than 2,000 rows. The other settings are those of `ConceptHierarchy`.
     """
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -89,7 +92,9 @@ class ConceptClassifier(ClassifierMixin, _ConceptEstimator):  # type: ignore[mis
             check_array(targets, ensure_2d=False, input_name="y")
         check_classification_targets(targets)
         self.classes_, codes = np.unique(targets, return_inverse=True)
-        return self._fit(columns, Property.classes(_TARGET, len(self.classes_)), codes * 1.0)
+        return self._fit(
+            columns, Property.classes(_TARGET, len(self.classes_)), codes.astype(float)
+        )
 
     def predict_proba(self, X: Any) -> Floats:
         """Rows × `classes_`."""
@@ -98,7 +103,7 @@ class ConceptClassifier(ClassifierMixin, _ConceptEstimator):  # type: ignore[mis
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
-        return self.classes_[best]
+        return np.asarray(self.classes_[best])
 
 
 class ConceptRegressor(RegressorMixin, _ConceptEstimator):  # type: ignore[misc]

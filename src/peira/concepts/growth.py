@@ -111,13 +111,24 @@ def _moments(tree: Tree, node: int, i: int) -> tuple[float, float, float]:
 @inlined
 def _hosting(tree: Tree, node: int, rows: Examples, row: int, times: float) -> float:
     """The quality that a concept would have with `times` more of an example: 1 or 0."""
-    entropy, quality = tree.entropy, 0.0
-    for i in range(len(tree.tally_weights)):
-        known, squares = _tally(tree, node, i)
-        code = rows.codes[row, i]
-        more = times * (code != NONE)
-        squares += _growth(_count(tree, node, i, code), more, entropy)
-        quality += tree.tally_weights[i] * _tally_quality(known + more, squares, entropy)
+    entropy, quality, concept = tree.entropy, 0.0, tree.nodes[node]
+    own, codes = np.uint64(concept.row), rows.codes[row]  # unsigned: no test for a negative index
+    if concept.child == NONE:
+        size = float(concept.count)
+        for i in range(len(codes)):
+            code, other = codes[i], tree.codes[own, i]
+            known, more = size * (other != NONE), times * (code != NONE)
+            count = known * ((code ^ other) & (SLOTS - 1) == 0)
+            squares = _square(known, entropy) + _growth(count, more, entropy)
+            quality += tree.tally_weights[i] * _tally_quality(known + more, squares, entropy)
+    else:
+        for i in range(len(codes)):
+            more = times * (codes[i] != NONE)
+            count = tree.counts[own, np.uint64(tree.offsets[i] + (max(codes[i], 0) & (SLOTS - 1)))]
+            squares = tree.squares[own, i] + _growth(float(count), more, entropy)
+            quality += tree.tally_weights[i] * _tally_quality(
+                tree.tallied[own, i] + more, squares, entropy
+            )
     for i in range(len(tree.measure_weights)):
         n, total, squares = _moments(tree, node, i)
         one, x, xx = _repeated(rows.measures[row, i], times)
@@ -127,7 +138,7 @@ def _hosting(tree: Tree, node: int, rows: Examples, row: int, times: float) -> f
     return quality
 
 
-@step
+@inlined
 def _merging(tree: Tree, a: int, b: int, rows: Examples, row: int, times: float) -> float:
     """The quality of two concepts together, with `times` of an example: 1 or 0."""
     entropy, quality = tree.entropy, 0.0
@@ -140,7 +151,7 @@ def _merging(tree: Tree, a: int, b: int, rows: Examples, row: int, times: float)
             squares += _growth(_count(tree, a, i, tree.codes[second.row, i]), more, entropy)
         else:
             squares = 0.0
-            for at in range(tree.offsets[i], tree.offsets[i + 1]):
+            for at in range(np.uint64(tree.offsets[i]), np.uint64(tree.offsets[i + 1])):
                 both = tree.counts[first.row, at] + tree.counts[second.row, at]
                 squares += _square(float(both), entropy)
         code = rows.codes[row, i]
@@ -163,7 +174,7 @@ def _quality(tree: Tree, node: int, rows: Examples, row: int, times: float) -> f
     return _hosting(tree, node, rows, row, times)
 
 
-@step
+@inlined
 def _alone(tree: Tree, rows: Examples, row: int) -> float:
     """The quality of an example by itself: every known cell is guessed, and has no entropy."""
     quality = 0.0
@@ -174,7 +185,7 @@ def _alone(tree: Tree, rows: Examples, row: int) -> float:
     return quality if tree.entropy is None else 0.0
 
 
-@step
+@inlined
 def _same(tree: Tree, leaf: int, rows: Examples, row: int) -> bool:
     own = tree.nodes[leaf].row
     for i in range(len(tree.measure_weights)):
@@ -232,7 +243,7 @@ def _two_best(
     return a, b, gain_a
 
 
-@step
+@inlined
 def _choose(
     tree: Tree,
     kids: Ints,
@@ -274,7 +285,7 @@ def _choose(
     return operator, a, b, quality, best
 
 
-@step
+@inlined
 def _promote(tree: Tree, kids: Ints, k: int, place: int) -> int:
     """Put a kid's children in its stead, and return the new length of the list."""
     node, kids[place] = kids[place], kids[k - 1]
@@ -284,7 +295,7 @@ def _promote(tree: Tree, kids: Ints, k: int, place: int) -> int:
 # ---- Changing the tree
 
 
-@step
+@inlined
 def _adopt(tree: Tree, node: int, kids: Ints, k: int) -> None:
     tree.nodes[node].child = kids[0]
     for place in range(k):
@@ -292,7 +303,7 @@ def _adopt(tree: Tree, node: int, kids: Ints, k: int) -> None:
         tree.nodes[kids[place]].sibling = kids[place + 1] if place + 1 < k else NONE
 
 
-@step
+@inlined
 def _relink(tree: Tree, parent: int, old: int, new: int) -> None:
     """Point whatever leads to `old` at `new`."""
     if parent == NONE:
@@ -306,7 +317,7 @@ def _relink(tree: Tree, parent: int, old: int, new: int) -> None:
         tree.nodes[node].sibling = new
 
 
-@step
+@inlined
 def _new_leaf(tree: Tree, example: int, quality: float) -> int:
     state = tree.state[0]
     node: int = state.free_leaf
@@ -321,7 +332,7 @@ def _new_leaf(tree: Tree, example: int, quality: float) -> int:
     return node
 
 
-@step
+@inlined
 def _release(tree: Tree, node: int) -> None:
     state, concept = tree.state[0], tree.nodes[node]
     if concept.child == NONE:
@@ -403,7 +414,7 @@ def _settle(tree: Tree, leaf: int, rows: Examples, example: int, quality: float)
     tree.applied[EXPAND] += 1
 
 
-@step
+@inlined
 def _merge(tree: Tree, node: int, kids: Ints, k: int, a: int, b: int, rows: Examples) -> int:
     merged = kids[a] = _join(tree, kids[a], kids[b], rows)
     kids[b] = kids[k - 1]

@@ -110,7 +110,10 @@ class ConceptHierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def complete(self, X: Any, columns: Iterable[Hashable] | None = None) -> Any:
         """A copy of the table with its gaps filled and its absent properties added."""
-        taxonomy, given = self._taxonomy, columns_of(self, X)
+        taxonomy = self._taxonomy
+        if isinstance(X, Mapping) and not X:  # one row, of which nothing is known
+            X = dict.fromkeys(taxonomy.schema.places)
+        given = columns_of(self, X)
         filled = completion.completed(taxonomy, given, columns)
         if kind_of(X) == "array":
             filled = [column.named(self._names.index(column.name)) for column in filled]

@@ -13,7 +13,7 @@ from peira.space import Floats, Ints
 
 PRIOR = 1.0  # a parent's distribution counts as this many examples of its child
 NEGLIGIBLE = math.log(1e-4)  # the search ends when no closed concept has this share of the best
-SAMPLED = 32  # examples that stand for a concept, where it keeps no count of each level
+SAMPLED = 1000  # where levels are not counted, the examples read, shared out by weight
 
 
 class Smoothing(NamedTuple):
@@ -168,12 +168,19 @@ def _log_likelihood(
     return smoothing.sharpness * (total + math.log(product))
 
 
+@inlined
+def _highest(values: Floats, count: int) -> int:
+    best, highest = 0, -math.inf
+    for place in range(count):
+        if values[place] > highest:
+            best, highest = place, values[place]
+    return best
+
+
 @step
 def _normalise(weights: Floats, count: int) -> None:
     """Turn logarithms into weights that sum to 1."""
-    highest, total = -math.inf, 0.0
-    for place in range(count):
-        highest = max(highest, weights[place])
+    highest, total = weights[_highest(weights, count)], 0.0
     for place in range(count):
         weights[place] = math.exp(weights[place] - highest)
         total += weights[place]
@@ -215,8 +222,7 @@ def search(
                 priorities[count] = -math.inf if concept.child == NONE else weights[count]
                 best = max(best, fit)
                 node, count = concept.sibling, count + 1
-            for place in range(count):
-                above = place if priorities[place] > priorities[above] else above
+            above = _highest(priorities, count)
             node, room = tree.nodes[nodes[above]].child, len(nodes) - count
             while node != NONE:
                 node, room = tree.nodes[node].sibling, room - 1
@@ -258,7 +264,8 @@ def blend_sampled(
         for place in range(found.counts[row] - 1, -1, -1):
             node = found.nodes[row, place]
             size = tree.nodes[node].count
-            each, taken = held[place] / (size + PRIOR), min(size, SAMPLED)
+            each = held[place] / (size + PRIOR)
+            taken = min(size, 1 + int(SAMPLED * held[place]))
             for turn in range(taken):
                 code = codes[starts[node] + turn * size // taken]
                 if code != NONE:

@@ -64,7 +64,8 @@ def example_order(
     empty = np.isnan(cells).all(axis=1)
     left, chosen = np.flatnonzero(~empty), list[int]()
     # By column, since distances are summed a property at a time.
-    codes, measures = map(np.asfortranarray, schema.encode(cells[left]))
+    encoded = schema.encode(cells[left])
+    codes, measures = np.asfortranarray(encoded.codes), np.asfortranarray(encoded.measures)
     for size in range(len(left), max(len(left) - n, 0), -1):
         at = selector.best(
             selector.merits(Examples(codes[:size], measures[:size])) / costs[left[:size]]

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -52,7 +53,7 @@ class Outline:
         depths, above = (self.parents != NONE).astype(np.int64), np.maximum(self.parents, 0)
         while above.any():
             depths, above = depths + depths[above], above[above]
-        return depths
+        return cast(Ints, depths)
 
     @cached_property
     def generations(self) -> list[Ints]:
@@ -73,4 +74,6 @@ class Outline:
     def totals(self, values: Floats) -> Floats:
         """For each concept, the sum over its examples. `values` is in the order of `examples`."""
         running = np.concatenate([[0.0], np.cumsum(values)])
-        return np.maximum(running[self.starts + self.sizes] - running[self.starts], 0.0)
+        return cast(
+            Floats, np.maximum(running[self.starts + self.sizes] - running[self.starts], 0.0)
+        )

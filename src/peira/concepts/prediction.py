@@ -11,7 +11,7 @@ from peira.concepts.inference import Found, Index, Scratch
 from peira.concepts.taxonomy import Taxonomy
 from peira.space import Floats
 
-BREADTH = 256  # concepts weighed for each row
+BREADTH = 192  # concepts weighed for each row
 _NO_INDEX = Index(np.zeros(0, np.int64), np.zeros(0, np.int64))
 _CHUNK = 2**18  # concepts or levels held at once, over all rows
 

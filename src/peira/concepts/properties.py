@@ -3,7 +3,7 @@
 import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import Literal, Self, TypeAlias
+from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
 
@@ -47,7 +47,11 @@ class Property:
             ends = np.array([declaration.low, declaration.high])
             low, high = (np.log(ends) if declaration.log else ends).tolist()
             scale = {"centre": (low + high) / 2, "spread": (high - low) / math.sqrt(12)}
-            flags = {"declared": True, "log": declaration.log, "whole": declaration.whole}
+            flags: dict[str, Any] = {
+                "declared": True,
+                "log": declaration.log,
+                "whole": declaration.whole,
+            }
             return cls(name, "continuous", weight=1.0, **flags, **scale)
         if declaration == "ignore":
             return cls(name, ignored=True)

@@ -24,6 +24,7 @@ def relevance(
     """A weight for each column of `inputs`, which hold level codes or standardised numbers."""
     rows, columns = inputs.shape
     by_column = np.ascontiguousarray(inputs.T, dtype=np.float32)
+    logs: Floats
     logs, (velocity, energy) = (
         np.full(columns, np.log(min(1.0, 4 / columns))),
         np.zeros((2, columns)),
@@ -53,7 +54,7 @@ def _differences(
     a: NDArray[np.float32], b: NDArray[np.float32], nominal: Mask
 ) -> NDArray[np.float32]:
     """Columns × pairs: 1 for another level, the distance for numbers, and a half for a gap."""
-    differences = np.abs(a[:, :, None] - b[:, None, :]).reshape(len(a), -1)
+    differences: NDArray[np.float32] = np.abs(a[:, :, None] - b[:, None, :]).reshape(len(a), -1)
     np.minimum(differences, np.where(nominal, 1, 4).astype(np.float32)[:, None], out=differences)
     np.copyto(differences, 0.5, where=np.isnan(differences))
     return differences

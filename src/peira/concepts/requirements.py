@@ -49,7 +49,7 @@ class Requirement:
         return each.value(self._closest(np.array([each.centre if math.isnan(cell) else cell]))[0])
 
     def _closest(self, cells: Floats) -> Floats:
-        best = np.clip(cells, *self.spans[0])
+        best: Floats = np.clip(cells, *self.spans[0])
         for span in self.spans[1:]:
             other = np.clip(cells, *span)
             best = np.where(np.abs(other - cells) < np.abs(best - cells), other, best)

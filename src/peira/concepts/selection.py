@@ -5,6 +5,7 @@ FE is the frequent example: each specification property at its commonest level, 
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -48,7 +49,7 @@ class Selector:
         scores = whole if self.strategy == "knowledge-utility" else top
         scores = scores + _TIE * self.rng.random(len(scores))
         if self.strategy != "steepest":
-            return trials[scores.argmax()]
+            return cast(Floats, trials[scores.argmax()])
         for place in options:
             frequent[place] = trials[np.where(places == place, scores, -np.inf).argmax(), place]
         return frequent
@@ -78,7 +79,7 @@ class Selector:
                 counts = self._counts(place)
                 if counts.any():
                     frequent[place] = counts.argmax()
-                    options[place] = np.argsort(-counts, kind="stable")[:SLOTS] * 1.0
+                    options[place] = np.argsort(-counts, kind="stable")[:SLOTS].astype(float)
             elif place in schema.measured and (moments := self._moments(place)):
                 mean, deviation = moments
                 tried = mean + self.step * (deviation or 1.0) * np.array([0.0, -1.0, 1.0])
@@ -109,8 +110,10 @@ class Selector:
         )
         root = tree.nodes[taxonomy.root]
         if root["child"] != NONE and levels <= SLOTS:
-            return tree.counts[root["row"], tree.offsets[i] : tree.offsets[i + 1]] * 1.0
-        return np.bincount(tree.codes[taxonomy.learned, i] + 1, minlength=levels + 1)[1:] * 1.0
+            return tree.counts[root["row"], tree.offsets[i] : tree.offsets[i + 1]].astype(float)
+        return np.bincount(tree.codes[taxonomy.learned, i] + 1, minlength=levels + 1)[1:].astype(
+            float
+        )
 
     def _moments(self, place: int) -> tuple[float, float] | None:
         """The mean and standard deviation of a measure at the root, if any example has one."""

@@ -57,13 +57,13 @@ class _Search:
     @cached_property
     def meets(self) -> Mask:
         """By position: whether the example keeps the specification as it is."""
-        return self.fits == 0
+        return np.equal(self.fits, 0)
 
     @cached_property
     def weights(self) -> Floats:
         """By concept: √size × P(specification | concept), each smoothed toward its parent."""
         outline = self.outline
-        logs = np.log(outline.sizes) / 2
+        logs: Floats = np.log(outline.sizes) / 2
         for affinity in self._affinities:
             known, chance = (
                 outline.totals(~np.isnan(affinity) * 1.0),
@@ -81,7 +81,7 @@ class _Search:
     def typicality(self) -> Floats:
         """By position: the weight that the example's concepts give it."""
         outline = self.outline
-        shares = self.weights / outline.sizes
+        shares: Floats = self.weights / outline.sizes
         for concepts in outline.generations[1:]:
             shares[concepts] += shares[outline.parents[concepts]]
         return shares[outline.leaves[outline.examples]]
@@ -122,7 +122,7 @@ def _cases(search: _Search) -> Iterator[_Draft]:
 def _prototypes(search: _Search) -> Iterator[_Draft]:
     """The typical values of the concepts that fit best, over their examples that fit."""
     outline = search.outline
-    unmet = outline.totals(search.meets * 1.0) == 0
+    unmet = outline.totals(search.meets.astype(float)) == 0
     for concept in np.lexsort((-search.weights, unmet)).tolist():
         examples = search.closest(concept)
         yield search.filled(typical_cells(outline, examples), concept), concept, examples

@@ -51,7 +51,7 @@ class Taxonomy:
         # Unpickled arrays may be read-only, and the kernels would be compiled again for those.
         self.__dict__.update(state, _cells=np.array(state["_cells"]))
         self._drop_views()
-        self.tree = arrays.Tree(*(np.array(a) if np.ndim(a) else a for a in state["tree"]))
+        self.tree = arrays.Tree._make(np.array(a) if np.ndim(a) else a for a in state["tree"])
 
     @property
     def cells(self) -> Floats:

@@ -53,7 +53,7 @@ class ConceptLearner:
         return _Fit(_grow(training, Property(_RESPONSE, "continuous"), values), response)
 
     def fit_label(self, training: Training, codes: Ints, classes: int) -> _Fit:
-        return _Fit(_grow(training, Property.classes(_RESPONSE, classes), codes * 1.0))
+        return _Fit(_grow(training, Property.classes(_RESPONSE, classes), codes.astype(float)))
 
 
 def _grow(training: Training, response: Property, values: Floats) -> Ensemble:

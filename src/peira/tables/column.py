@@ -101,4 +101,4 @@ def as_cell(cell: Any) -> Value | None:
 
 
 def _is_number_type(kind: type) -> bool:
-    return issubclass(kind, Real | Decimal) and kind is not bool
+    return kind is not bool and issubclass(kind, Real | Decimal)

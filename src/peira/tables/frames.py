@@ -7,6 +7,7 @@ values (one row), a 2-D array or list of lists (whose columns are named 0, 1, ..
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, Literal
 
 import narwhals as nw
@@ -162,7 +163,7 @@ def _from_pandas(name: Hashable, series: Any) -> Column:
     if dtype.kind in "iuf":
         values = series.to_numpy(dtype=float, na_value=np.nan, copy=True)
         return Column(name, values, whole=dtype.kind != "f")
-    if dtype.name == "object":
+    if dtype.name == "object" and get_pandas().api.types.infer_dtype(series) != "string":
         return Column.of(name, series.tolist())
     codes, labels = series.array.factorize()
     return Column.coded(name, codes, labels.tolist())
@@ -173,20 +174,21 @@ def _from_narwhals(name: Hashable, series: nw.Series[Any]) -> Column:
     if dtype.is_numeric():
         values = np.array(series.cast(nw.Float64).to_numpy(), dtype=float)
         return Column(name, values, whole=dtype.is_integer())
-    if dtype not in (nw.String, nw.Categorical, nw.Enum):
+    coded_natively = series.implementation.is_pyarrow() or series.implementation.is_polars()
+    if not (coded_natively and len(series) and dtype in (nw.String, nw.Categorical, nw.Enum)):
         return Column.of(name, series.to_list())
-    arrow_type = getattr(series.to_native(), "type", None)
-    if arrow_type is not None and dtype == nw.Categorical and len(series):
-        whole = series.to_native().combine_chunks()
-        codes = np.asarray(whole.indices.cast("int64").fill_null(-1))
-        return Column.coded(name, codes, whole.dictionary.to_pylist(), arrow_type.ordered)
-    text = series.cast(nw.String).fill_null("")
-    ordered = isinstance(dtype, nw.Enum)
-    labels = text.unique(maintain_order=True).to_list()
+    if series.implementation.is_pyarrow():
+        coded = series.to_native().combine_chunks().dictionary_encode()
+        codes = np.asarray(coded.indices.cast("int64").fill_null(-1))
+        return Column.coded(name, codes, coded.dictionary.to_pylist(), coded.type.ordered)
     if isinstance(dtype, nw.Enum):
-        labels = list(dict.fromkeys([*dtype.categories, *labels]))
-    codes = text.replace_strict(labels, range(len(labels)), return_dtype=nw.Int64).to_numpy()
-    return Column.coded(name, codes, labels, ordered)
+        labels = list(dtype.categories)
+    else:
+        series = series.cast(nw.String)
+        labels = series.unique(maintain_order=True).drop_nulls().to_list()
+    physical = series.cast(nw.Enum(labels)).to_native().to_physical()
+    codes = physical.cast(int).fill_null(-1).to_numpy()
+    return Column.coded(name, codes, labels, isinstance(dtype, nw.Enum))
 
 
 def _plain_cells(column: Column) -> Any:
@@ -204,6 +206,9 @@ def _to_pandas(column: Column, old: Any) -> Any:
         present = [cell for cell in dict.fromkeys(column.cells()) if cell is not None]
         levels = list(dict.fromkeys([*known, *present]))
         return pandas.Categorical(cells, levels, ordered=old.dtype.ordered)
+    if old is not None and old.dtype.kind in "mM" and column.levels is not None:
+        with suppress(ValueError, TypeError):  # dates were read as text, and go back as dates
+            return pandas.array(cells, dtype=old.dtype)
     if column.ordered:
         return pandas.Categorical(cells, list(column.levels or ()), ordered=True)
     return cells
