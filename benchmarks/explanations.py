@@ -8,7 +8,7 @@ import json
 import sys
 import tempfile
 import time
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import numpy as np
@@ -183,18 +183,15 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("problems", nargs="*", default=[*SIMULATORS, *POOLS])
     parser.add_argument("--seeds", type=int, default=3)
-    parser.add_argument("--first-seed", type=int, default=0)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
     names, seeds = (["borehole"], 1) if options.quick else (options.problems, options.seeds)
-    trials = [
-        trial(name, mode, seed, 40 if options.quick else BUDGETS[mode])
-        for name in names
-        for mode in problem(name).modes
-        for seed in range(options.first_seed, options.first_seed + seeds)
-    ]
+    cases = [(name, mode) for name in names for mode in problem(name).modes]
+    trials = []
     OUT.mkdir(exist_ok=True)
-    (OUT / "explanations.json").write_text(json.dumps(trials))
+    for seed, (name, mode) in product(range(seeds), cases):
+        trials.append(trial(name, mode, seed, 40 if options.quick else BUDGETS[mode]))
+        (OUT / f"explanations{'-quick' * options.quick}.json").write_text(json.dumps(trials))
     print(tables(trials))
 
 

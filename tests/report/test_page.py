@@ -147,7 +147,7 @@ def test_one_factor_and_a_bare_surface(visit, tmp_path):
 class Plane:
     """Least squares, so that a test of 5,000 runs is about the page and not the fit."""
 
-    name, memory = "plane", {}  # noqa: RUF012
+    name, memory = "plane", {}
 
     def fit_number(self, training, values, response):
         self.response = response

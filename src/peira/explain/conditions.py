@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from peira.space import Factor, Floats, Ints, Levels, Mask, Points, Range, Space
 from peira.space.values import is_gap
 
 _CUTS = 48  # thresholds tried on each factor
+_FEW_STEPS = 200  # "ribs ≤ 3" reads better than "ribs < 4", but "pay < 4000" than "pay ≤ 3999"
 _MOST_FACTORS = 4
 _MOST_NAMED = 5  # levels that one condition may list
 _PRICE = 0.94  # each bound must earn its place: it keeps this share of the box's merit
@@ -62,8 +64,7 @@ class Condition:
 
     def _interval(self, factor: Range) -> str:
         sign, high = "<", self.high
-        roundish = factor.step is not None and high % (100 * factor.step) == 0  # not "≤ 3799"
-        if factor.step is not None and high < math.inf and not roundish:
+        if factor.step and high < math.inf and (factor.count or 0) <= _FEW_STEPS:
             sign, high = "≤", float(factor.settable(np.array(high - factor.step)))
         if high in (self.low, factor.low) and sign == "≤":
             text = f"{self.name} = {setting(high)}"
@@ -171,10 +172,9 @@ class BoxSearch:
             merit, levels = self._best_levels(held, counts, power)
             return merit, Condition(name, factor, levels=levels)
         held, counts = (np.append(0, np.cumsum(each)) for each in (held, counts))
-        first, last = np.triu_indices(size, 1)
-        bounds = (first > 0) * 1 + (last < size - 1)
+        first, last, prices = _intervals(size)
         merits = self._merit(held[last] - held[first], counts[last] - counts[first], power)
-        merits *= _PRICE**bounds * (bounds > 0)
+        merits *= prices
         best = np.argmax(merits)
         edges = [-math.inf, *cuts.tolist(), math.inf]
         return float(merits[best]), Condition(name, factor, edges[first[best]], edges[last[best]])
@@ -202,6 +202,14 @@ class BoxSearch:
         return np.where(np.isnan(column), len(cuts) + 1, np.searchsorted(cuts, column, "right"))
 
 
+@cache
+def _intervals(edges: int) -> tuple[Ints, Ints, Floats]:
+    """Every pair of edges, and what its bounds cost. The outermost two bound nothing."""
+    first, last = np.triu_indices(edges, 1)
+    bounds = (first > 0) * 1 + (last < edges - 1)
+    return first, last, _PRICE**bounds * (bounds > 0)
+
+
 def _price(condition: Condition) -> float:
     if condition.levels is None:
         return _PRICE ** (math.isfinite(condition.low) + math.isfinite(condition.high))
@@ -222,8 +230,10 @@ def _cuts(factor: Factor, guide: Floats) -> Floats:
     lowest, highest = cuts[[0, -1]]
     if len(np.unique(known)) > _CUTS:
         cuts = round_to(cuts, np.gradient(cuts))[1:-1] if len(cuts) > 2 else cuts
-    elif factor.count is None:  # a pool's few values: a round number between each two
-        cuts = round_to(cuts[1:] - np.diff(cuts) / 4, np.diff(cuts) / 1.3)
+    elif isinstance(factor, Range):  # few values: a round number between each two, if there is one
+        gaps = np.diff(cuts)
+        between = round_to(cuts[1:] - gaps / 2, gaps / 1.4)
+        cuts = np.where(gaps > 2.5 * (factor.step or 0), between, cuts[1:])
     if factor.count is not None:
         cuts = factor.settable(cuts)
     return np.unique(cuts[(cuts > lowest) & (cuts <= highest)])

@@ -11,7 +11,7 @@ def distances(space: Space, unit: Floats, origin: Floats, weights: Floats | None
     gaps = np.where(space.nominal, np.sign(gaps) / 2, gaps)
     gaps = np.where(np.isnan(gaps), (np.isnan(unit) != np.isnan(origin)) / 2, gaps)
     weights = np.ones(len(origin)) if weights is None else weights
-    return np.sqrt(gaps**2 @ weights / (weights.sum() or 1))
+    return np.asarray(np.sqrt(gaps**2 @ weights / (weights.sum() or 1)))
 
 
 def most_typical(space: Space, points: Points, weights: Floats | None = None) -> int:

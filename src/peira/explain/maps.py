@@ -88,7 +88,7 @@ def maps(survey: Survey, ranking: Sequence[str]) -> Maps:
     axes += [name for name in drawable if name not in axes][: max(0, 2 - len(axes))]
     weights = np.array([name in ranking for name in space.factors], dtype=float)
     centre = _centre(survey, weights)
-    pairs = list(combinations(axes, 2)) or [(axes[0], None)]
+    pairs: list[tuple[str, str | None]] = [*combinations(axes, 2)] or [(axes[0], None)]
     subject = "" if space.goal == "verdict" else next(iter(space.labels or space.numbers))
     found = [_map(survey, centre, x, y, weights, subject) for x, y in pairs]
     return Maps(found, space.decode(centre), subject)
@@ -121,7 +121,7 @@ def _map(
         x,
         y,
         draw(survey, prediction, subject),
-        excluded.reshape(side, side) * 1.0,
+        excluded.reshape(side, side).astype(np.float64),
         unsolved=prediction.p_failure * (space.goal != "verdict") - 0.5,
         runs=np.column_stack([unit[shown][:, axes], scatter])[:, :2],
         near=np.exp(-((away[shown] / _NEAR) ** 2)),
@@ -137,11 +137,11 @@ def _grid(space: Space, centre: Points, axes: Sequence[int], side: int) -> Point
     return points
 
 
-def _verdicts(survey: Survey, prediction: Prediction, _: str) -> Layers:
+def _verdicts(survey: Survey, prediction: Prediction, subject: str) -> Layers:
     at = margins(survey, prediction)
     score = np.clip(ndtri(prediction.p_pass), -4, 4)
     # Where the model is sure, the margin places the boundary between the grid's points.
-    score += np.where(np.abs(score) == 4, np.sign(score) * 1e3 * np.abs(at.least_room), 0)
+    score += np.where(np.abs(score) == 4, np.sign(score) * 1e3 * np.abs(at.slack), 0)
     causes = at.names if len(at.names) > 1 else ["fails"]
     return Layers(
         [Zone("fails", np.ones(len(score))), Zone("passes", score)],
@@ -151,7 +151,7 @@ def _verdicts(survey: Survey, prediction: Prediction, _: str) -> Layers:
     )
 
 
-def _classes(_: Survey, prediction: Prediction, subject: str) -> Layers:
+def _classes(survey: Survey, prediction: Prediction, subject: str) -> Layers:
     label = prediction.labels[subject]
     names, chances = [setting(each) for each in label.classes], label.probabilities
     ahead = np.maximum.accumulate(np.column_stack([np.full(len(chances), -1), chances]), axis=1)

@@ -23,11 +23,14 @@ class Margins:
     @property
     def governing(self) -> Ints:
         """The limit least likely to hold; among sure ones, that with the least to spare."""
-        return np.argmin(np.round(self.chances, 2) + 1e-3 * np.arctan(self.room), axis=1)
+        safety = np.round(self.chances, 2) + 1e-3 * np.arctan(self.room)
+        return np.asarray(np.argmin(safety, axis=1))
 
     @property
-    def least_room(self) -> Floats:
-        return np.asarray(self.room.min(axis=1, initial=1e9))
+    def slack(self) -> Floats:
+        """The least margin or, past some limits, the sum of how far."""
+        shortfall = np.minimum(self.room, 0).sum(axis=1)
+        return np.where(shortfall < 0, shortfall, self.room.min(axis=1, initial=1e9))
 
 
 def margins(survey: Survey, prediction: Prediction) -> Margins:

@@ -79,7 +79,7 @@ class _Field:
 
     points: Points
     chance: Floats
-    room: Floats  # the least margin to any limit
+    slack: Floats
     cost: Floats  # the objective, to be made small
 
     def __add__(self, other: "_Field") -> "_Field":
@@ -87,7 +87,7 @@ class _Field:
         return _Field(*map(np.concatenate, pairs))
 
     def safest_first(self) -> Ints:
-        return np.lexsort((-self.room, -np.round(self.chance, 4)))
+        return np.lexsort((-self.slack, -np.round(self.chance, 4)))
 
     def shortlist(self, n: int) -> Ints:
         """The rows over the highest bar that `n` designs clear, the safest first."""
@@ -160,7 +160,7 @@ def _tried(survey: Survey, points: Points, objective: Objective | None) -> _Fiel
         cost = objective.sign * points[:, list(space.factors).index(objective.name)]
     elif objective is not None:
         cost = objective.sign * prediction.numbers[objective.name].mean
-    return _Field(points, p_pass, margins(survey, prediction).least_room, cost)
+    return _Field(points, p_pass, margins(survey, prediction).slack, cost)
 
 
 def _with_experience(survey: Survey, points: Points, p_pass: Floats) -> Floats:

@@ -46,9 +46,10 @@ def chance(probability: float) -> str:
 
 def brief(value: Value | None, digits: int = 4) -> str:
     """A value for reading at a glance. One that was set or typed keeps all its digits."""
-    if isinstance(value, float) and float(f"{value:.13g}") != value:
-        return number(value, digits)
-    return setting(value)
+    if not isinstance(value, float):
+        return setting(value)
+    typed = float(f"{value:.{13 if abs(value) > 1e6 else 9}g}") == value
+    return setting(value) if typed else number(value, digits)
 
 
 def setting(value: Value | None, unit: str | None = None) -> str:

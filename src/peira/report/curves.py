@@ -50,7 +50,7 @@ def effect_chart(space: Space, effect: Effect) -> Chart:
         axes.plot(positions, scaled(effect.lines[""]), style, color=palette.INK, markersize=4)
         for limit in response.bounds:
             if low < limit < high:
-                axes.axhline(scaled(limit), color=palette.FAIL, linestyle="--", linewidth=1)
+                axes.axhline(float(scaled(limit)), color=palette.FAIL, linestyle="--", linewidth=1)
     axes.set_xlim(0, 1)
     return figure
 
