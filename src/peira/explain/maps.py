@@ -22,7 +22,7 @@ LOOSE = 0.2  # and so is a number whose standard deviation is this share of its 
 MOST_LEVELS = 12  # of a factor without an order, for it to be an axis
 
 _MOST_RUNS = 400
-_NEAR = 0.2
+_NEAR = 0.11
 _OUTLINE = 200  # positions along an axis at which constraints are tried
 
 
@@ -141,7 +141,7 @@ def _verdicts(survey: Survey, prediction: Prediction, subject: str) -> Layers:
     at = margins(survey, prediction)
     score = np.clip(ndtri(prediction.p_pass), -4, 4)
     # Where the model is sure, the margin places the boundary between the grid's points.
-    score += np.where(np.abs(score) == 4, np.sign(score) * 1e3 * np.abs(at.slack), 0)
+    score += np.where(np.abs(score) == 4, np.sign(score) * 1e4 * np.abs(at.slack), 0)
     causes = at.names if len(at.names) > 1 else ["fails"]
     return Layers(
         [Zone("fails", np.ones(len(score))), Zone("passes", score)],

@@ -76,7 +76,7 @@ def _draw_runs(axes: Axes, found: Map, markers: Mapping[str, tuple[str, str]]) -
     marks = np.array(found.marks)
     within = ((found.runs >= 0) & (found.runs <= 1)).all(axis=1)
     size = 5 if len(marks) <= 150 else 4
-    for rows, alpha, scale in ((found.near < 0.5, 0.35, 0.7), (found.near >= 0.5, 1, 1)):
+    for rows, alpha, scale in ((found.near < 0.5, 0.45, 0.75), (found.near >= 0.5, 1, 1)):
         for mark in dict.fromkeys(marks[rows & within].tolist()):
             shape, colour = markers[mark]
             axes.plot(
