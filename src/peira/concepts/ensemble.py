@@ -76,6 +76,88 @@ class Ensemble:
         if self._classes:
             counts = np.bincount(cells[:, -1].astype(int), minlength=self._classes)
             self._shares: Floats = counts / len(cells)
+
+    def probabilities(self, cells: Floats) -> Floats:
+        """Rows × classes. No class that was seen is ever ruled out."""
+        averages = self._averages(cells)
+        logs = np.log(averages.target + 1e-300) + averages.offsets @ self._calibration.trend
+        shares: Floats = np.exp(logs - logs.max(axis=1, keepdims=True))
+        shares /= shares.sum(axis=1, keepdims=True)
+        return (self._size * shares + self._shares) / (self._size + 1)
+
+    def measures(self, cells: Floats) -> tuple[Floats, Floats]:
+        """The mean and the standard deviation of a numeric target, on the scale of its measure."""
+        if self._target not in self.schema.measured:  # it has never varied
+            return np.zeros(len(cells)), np.zeros(len(cells))
+        averages, (floor, factor) = self._averages(cells), self._calibration.variance
+        mean = averages.target[:, 0] + averages.offsets @ self._calibration.trend[:, 0]
+        low, high = self.schema.measure(self._target, np.array(self._known))
+        return np.clip(mean, low - 0.25, high + 0.25), np.sqrt(
+            floor + factor * averages.target[:, 1]
+        )
+
+    def numbers(self, cells: Floats) -> tuple[Floats, Floats]:
+        """The same in the target's unit."""
+        return self.schema.in_units(self._target, *self.measures(cells))
+
+    def _averages(self, cells: Floats) -> _Averages:
+        each = (self._ask(tree, cells, self._calibration.sharpness) for tree in self.trees)
+        total = next(each)
+        for averages in each:
+            total = _Averages(*map(np.add, total, averages))
+        return _Averages(*(part / len(self.trees) for part in total))
+
+    def _ask(self, tree: Taxonomy, cells: Floats, sharpness: float) -> _Averages:
+        target = np.empty((len(cells), self._classes or 2))
+        offsets = np.empty((len(cells), len(self._trending)))
+        for part, forecast in forecasts(tree, cells, sharpness, self._breadth, self._classes):
+            target[part] = self._read(forecast)
+            offsets[part] = forecast.found.offsets[:, self._trending]
+        return _Averages(target, offsets)
+
+    def _read(self, forecast: Forecast) -> Floats:
+        if self._classes:
+            return forecast.probabilities(self._target)
+        return np.transpose(forecast.moments(self._target))
+
+    def _calibrate(self, cells: Floats, lasts: list[Ints]) -> _Calibration:
+        flat = np.zeros((len(self._trending), self._classes or 1))
+        if not sum(map(len, lasts)) or not self.schema.properties[-1].weight:
+            return _Calibration(1.0, flat)
+        truth = cells[np.concatenate(lasts), -1]
+        hidden = [np.column_stack([cells[last, :-1], np.full(len(last), np.nan)]) for last in lasts]
+        trials = []
+        for sharpness in _SHARPNESS:
+            asked = (self._ask(*pair, sharpness) for pair in zip(self.trees, hidden, strict=True))
+            averages = _Averages(*map(np.concatenate, zip(*asked, strict=True)))
+            if self._classes:
+                trials.append(_fit_classes(sharpness, averages, truth.astype(int)))
+            else:
+                trials.append(
+                    _fit_number(sharpness, averages, self.schema.measure(self._target, truth))
+                )
+        return min(trials, key=lambda trial: trial[0])[1]
+
+
+def _weigh(schema: Schema, cells: Floats, rng: np.random.Generator) -> None:
+    """Set the schema's scales from the examples, and its weights from the relevance of each."""
+    schema.review(cells, insist=True)
+    target, places = len(schema.properties) - 1, np.flatnonzero(schema.counted[:-1])
+    weights = np.array([each.weight for each in schema.properties])
+    if len(places) > 1 and len(cells) >= 10 and weights[target]:
+        sample = cells[rng.permutation(len(cells))[:20_000]]
+        columns = [
+            sample[:, p] if schema.nominal[p] else schema.measure(p, sample[:, p])
+            for p in (*places, target)
+        ]
+        found = np.sqrt(
+            relevance(
+                np.transpose(columns[:-1]),
+                schema.nominal[places],
+                columns[-1],
+                schema.nominal[target],
+                rng,
+            )
         )
         found *= found.sum() / (found @ found)
         weights[places] = np.where(found < _LEAST_WEIGHT, 0, found)
