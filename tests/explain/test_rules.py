@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -116,6 +118,19 @@ def test_a_pool_is_measured_on_its_rows_and_a_gap_meets_no_condition():
 def test_no_rules_without_grounds(limit, runs, words):
     found = rules(known({"a": UNIT}, {"y": Number(max=limit)}, lambda a: {"y": a}, runs=runs))
     assert found == [] and words in str(found)
+
+
+def test_a_slight_leaning_makes_no_rule():
+    survey = known({"a": UNIT}, {"y": Number(max=0.5)}, lambda a: {"y": a})
+    certain = survey.model.predict
+
+    def leaning(points):
+        seen = certain(points)
+        forecast = replace(seen.numbers["y"], p_within=0.4 + 0.2 * seen.p_pass)
+        return replace(seen, numbers={"y": forecast})
+
+    survey.model.predict = leaning
+    assert rules(survey) == [] and "rough guide" in rules(survey).note
 
 
 @given(st.integers(0, 8), st.integers(1, 9))

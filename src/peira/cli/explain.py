@@ -59,7 +59,7 @@ def propose(
     verify: bool = False,
     workers: int | None = None,
     output: Output = None,
-) -> None:
+) -> int:
     """Propose designs that are likely to pass, and differ from one another.
 
     Parameters
@@ -100,6 +100,7 @@ def propose(
         write_output(opened.record, designs, output)
     if designs.note:
         say(designs.note)
+    return 0 if designs else 1
 
 
 def report(study: Path, /, *, output: Output = None) -> None:

@@ -68,6 +68,8 @@ class Condition:
             sign, high = "≤", float(factor.settable(np.array(high - factor.step)))
         if high in (self.low, factor.low) and sign == "≤":
             text = f"{self.name} = {setting(high)}"
+        elif factor.step and self.low + factor.step / 2 > factor.high:
+            text = f"{self.name} = {setting(self.low)}"
         elif high == math.inf:
             text = f"{self.name} ≥ {setting(self.low)}"
         elif self.low == -math.inf:

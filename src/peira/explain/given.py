@@ -59,7 +59,8 @@ class Given:
         dimensions = len(self._space.factors)
         if not self._space.constraints:
             return distinct(self._placed(rng.random((n, dimensions))))
-        for self._digits in (_READABLE_DIGITS, DIGITS):
+        for digits in (_READABLE_DIGITS, DIGITS):
+            self._digits = digits
             region = Region(dimensions, lambda unit: self._space.violation(self._placed(unit)))
             if not region.empty:
                 return distinct(self._placed(region.sample(n, rng)))

@@ -10,7 +10,16 @@ from peira.errors import PeiraError, suggest
 from peira.explain.likeness import distances
 from peira.explain.margins import SOLVER, limit_text, margins
 from peira.explain.survey import Survey
-from peira.explain.wording import Printed, aligned, brief, chance, number, percent, with_unit
+from peira.explain.wording import (
+    Printed,
+    aligned,
+    brief,
+    chance,
+    listing,
+    number,
+    percent,
+    with_unit,
+)
 from peira.models.protocol import Prediction
 from peira.space import Points, Range, Space, Value
 
@@ -100,7 +109,7 @@ def inspect(survey: Survey, inputs: Mapping[str, Any], run_ids: Sequence[int]) -
         responses={name: _check(space, name, prediction, room) for name in space.responses},
         p_failure=float(prediction.p_failure[0]),
         nearest=_nearest(survey, point, run_ids),
-        note=" ".join(filter(None, [*_out_of_bounds(space, point), survey.caveat])),
+        note=" ".join(filter(None, [*_oddities(space, point), survey.caveat])),
     )
 
 
@@ -142,8 +151,10 @@ def _outcome(survey: Survey, row: int) -> str:
     return f"fails on {', '.join(broken)}" if broken else "passes"
 
 
-def _out_of_bounds(space: Space, point: Points) -> list[str]:
-    notes = [
+def _oddities(space: Space, point: Points) -> list[str]:
+    gaps = [name for name, value in space.decode(point).items() if value is None]
+    notes = [f"No value is given for {listing(gaps)}."] if gaps else []
+    notes += [
         f"{name} is outside the range that was studied."
         for (name, factor), code in zip(space.factors.items(), point, strict=True)
         if isinstance(factor, Range) and (code < factor.low or code > factor.high)

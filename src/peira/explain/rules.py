@@ -134,7 +134,7 @@ def _cover(survey: Survey, outcome: _Outcome) -> list[Rule]:
         if not conditions or (found and slight):
             break
         rule = _measured(survey, outcome, conditions, float(chances.mean()))
-        if rule is None or rule.precision < 0.5:
+        if rule is None or rule.precision < (1 + chances.mean()) / 2:  # halfway from chance to sure
             break
         found = [(each, own) for each, own in found if not met[own].all()]  # now swallowed
         found.append((rule, met))
