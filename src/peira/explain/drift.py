@@ -24,6 +24,7 @@ _LEANING = 6.0  # how much a moved boundary multiplies the odds of the outcome t
 _STRIKE = 2.5
 _CONFIRM, _DISMISS = 5.0, -2.0  # the log odds at which the checks have decided
 _FLIP_CHANCE = 0.75  # that a check contradicts its earlier run, if the system has moved
+_MOST_CHECKS = 14
 _PATIENCE = 10  # how many runs may be chosen under a suspicion without any being a check
 _STALE_WEIGHT = 0.05
 _FADING_RUNS = 30
@@ -90,7 +91,8 @@ class Drift(NamedTuple):
         fresh = Drift(self.changes, self.confirmed, calm=score.finished)
         if state.odds >= _CONFIRM:
             return fresh._replace(changes=(*self.changes, self.suspected), confirmed=score.finished)
-        if state.odds <= _DISMISS or state.unchecked > _PATIENCE * (1 + state.checks):
+        undecided = state.checks >= _MOST_CHECKS or state.unchecked > _PATIENCE * (1 + state.checks)
+        if state.odds <= _DISMISS or undecided:
             return fresh._replace(wariness=self.wariness + _WARIER)
         return state
 

@@ -28,7 +28,7 @@ _WANDER = 0.35  # how far the log of real over expected error moves from one mod
 _SURFACE_SHAPE = 0.35  # squared errors have heavier tails than those of a normal, whose shape is ½
 _UNSEEN = 0.75  # the upper end allows for a pocket of this share of the space, over the runs
 _FIRST_DESIGN = 10  # about how many of a study's runs come before any is scored
-_NOISY_LOW = 0.5  # the lower end is at most this share of what churn says
+_NOISY_LOW = 0.4  # the lower end is at most this share of what churn says
 
 
 class _Tests(NamedTuple):
@@ -55,19 +55,20 @@ def interval(readings: Sequence[Reading], scores: Sequence[Score]) -> tuple[floa
         posterior[math.log(max(unrun, 1e-9)) < _GRID] = 0
     cumulative = np.cumsum(posterior) / posterior.sum()
     low, error, high = np.exp(np.interp([0.05, 0.5, 0.95], cumulative, _GRID)).tolist()
+    certain = reading.known
     if not reading.pool:
         # Scores count a noisy result as a mistake, even where the map is right. Churn does not.
-        low = min(low, _NOISY_LOW**scale * churned)
+        low, certain = min(low, _NOISY_LOW**scale * churned), 0.0
     # Imported runs may all lie in one corner, so only peira's own count as having looked.
     looked = min(reading.runs, len(scores) + _FIRST_DESIGN) + float(np.nansum(tests.weights))
     unseen = unrun * _UNSEEN / looked
     if surface:
-        low, error, high = (math.sqrt(reading.known + each) for each in (low, error, high))
-        return low, error, high + unseen
+        error, high = (math.sqrt(reading.known + each) for each in (error, high))
+        return math.sqrt(certain + low), error, high + unseen
     # The survey, or a small space itself, holds a whole number of wrong points.
     low = max(0.0, low - math.sqrt(low / reading.points) - 1 / reading.points)
     high = min(unrun, high + math.sqrt(high / reading.points) + unseen)
-    return reading.known + low, reading.known + error, reading.known + high
+    return certain + low, reading.known + error, reading.known + high
 
 
 def _tests(scores: Sequence[Score], runs: int) -> _Tests:

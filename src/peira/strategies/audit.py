@@ -16,6 +16,7 @@ _NUDGE = 0.002  # of each continuous range: as good as the same design, yet not 
 SURE = 0.15  # the most doubt with which an earlier verdict is worth checking
 _SLIGHT = 0.01  # a change of this share of a number's spread is not worth calling drift
 _FLUKE, _NEIGHBOUR_FLUKE = 0.04, 0.2  # the least chance that a check differs though nothing moved
+_MOST_CHANCE = 0.4  # a check that is likelier than this to differ anyway tells too little
 _FAILURE = ""  # stands among the labels for the solver's failing
 _MOST_ANCHORS = 300
 
@@ -74,14 +75,18 @@ class Checks:
         for name in (_FAILURE, *earlier.labels):
             agreed = self._agreement(said, name)
             sure[name] = agreed >= 1 - SURE
-            chances += sure[name] * np.maximum(1 - agreed, wrong * (name != _FAILURE))
+            # The model has learned the earlier run, so it is surer of it than it should be.
+            doubted = np.maximum(2 * (1 - agreed), 0 if name == _FAILURE else max(wrong, _FLUKE))
+            chances += sure[name] * doubted
             interest = np.fmax(interest, sure[name] * (1 - self._agreement(now, name)))
         interest *= rng.uniform(0.7, 1, len(points)) * ~_among(points, taken)
         order = np.argsort(-interest, kind="stable")
         rows = order[np.sort(np.unique(fingerprints(points[order]), return_index=True)[1])]
-        rows = rows[(interest[rows] > 0) & (chances[rows] < 0.5)][:n]
+        rows = rows[(interest[rows] > 0) & (chances[rows] < _MOST_CHANCE)][:n]
+        anchors = fingerprints(earlier.points)
         return points[rows], [
             {
+                "anchor": int(anchors[row]),
                 "chance": float(chances[row]),
                 "failed": bool(earlier.failed[row]) if sure[_FAILURE][row] else None,
                 "bands": {name: band[row].tolist() for name, band in bands.items()},

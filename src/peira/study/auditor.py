@@ -9,11 +9,12 @@ import numpy as np
 from peira.explain.assessment import FEWEST_AUDITS, FEWEST_RUNS
 from peira.explain.drift import weights
 from peira.models.protocol import FittedModel
-from peira.space import Evidence, Points, Space
+from peira.space import Points, Space, fingerprints
 from peira.strategies.audit import SURE, Checks, audits
 from peira.study.fits import Fits
 from peira.study.ledger import Books, Ledger, place
 from peira.study.runs import Run
+from peira.study.view import View
 
 _GAP = 10  # one run in so many is an audit
 _FIRST_GAP = 4  # until there are enough for a first figure
@@ -69,15 +70,32 @@ class Auditor:
             return max(0, int(met["runs"]) + _SPOT_CHECKS - len(runs))
         return 0
 
-    def checks(
-        self, books: Books, evidence: Evidence, taken: Points, n: int, rng: np.random.Generator
-    ) -> Trials:
+    def checks(self, view: View, taken: Points, n: int, rng: np.random.Generator) -> Trials:
         """Up to `n` checks of the runs from before the surprises."""
+        runs, books, evidence, _ = view
         calm = books.drift.calm if books.drift.suspected else place(books.finished[-1])
         earlier = np.array([place(run) <= calm for run in books.finished])
         past = evidence.subset(earlier)
         discounts = weights(len(past), len(evidence) - len(past))
         moved = replace(evidence, weights=np.minimum(evidence.weights, discounts))
+        # A run that was itself a fluke would contradict every check of it, so each gets only one.
+        used = [r.forecast["check"]["anchor"] for r in runs if r.forecast and "check" in r.forecast]
+        unused = ~np.isin(fingerprints(past.points), np.array(used, dtype=np.uint64))
+        anchors = past.subset(unused & (past.weights >= 1))
+        if not len(anchors):
+            return Trials([], taken[:0], [])
+        checks = Checks(
+            self._space,
+            anchors,
+            self._fits.cold(past),
+            self._fits.warm(moved, "moved"),
+        )
+        points, terms = checks.choose(taken, n, *self._noise(books, calm), rng)
+        return Trials(range(len(points)), points, [{"check": each} for each in terms])
+
+    def _noise(self, books: Books, calm: int) -> tuple[dict[str, float], float]:
+        """Before the surprises: each number's usual miss, and how often a sure label was wrong."""
+        since = books.drift.confirmed
         scores = [each for each in books.scores if each.finished <= calm][-_RECALLED:]
         misses = {
             name: float(np.median(seen))
@@ -85,14 +103,10 @@ class Auditor:
             if (seen := [each.misses[name] for each in scores if each.misses])
         }
         sure = [each.loss for each in scores if each.outcomes and each.doubt < SURE]
-        checks = Checks(
-            self._space,
-            past.subset(past.weights >= 1),
-            self._fits.cold(past),
-            self._fits.warm(moved, "moved"),
-        )
-        points, terms = checks.choose(taken, n, misses, sum(sure) / (len(sure) + 2), rng)
-        return Trials(range(len(points)), points, [{"check": each} for each in terms])
+        # Checks that differed in a suspicion that came to nothing have measured the noise.
+        flips = [s.check[0] for s in books.scores if s.check and since < s.finished <= calm]
+        wrong = max((sum(sure) + 0.3) / (len(sure) + 2), sum(flips) / (len(flips) + 2))
+        return misses, wrong
 
     def _slots(self, runs: Sequence[Run], books: Books, n: int, target: float | None) -> list[int]:
         """Audits are spaced by count, so they are the same share of batches of any size."""

@@ -175,7 +175,7 @@ class Planner:
             return None
         rng = np.random.default_rng([self.seed, _TEST, len(view.runs)])
         taken = view.evidence.pending if request.replicates else self._viewer.spoken_for(view)
-        trials = self._auditor.checks(view.books, view.evidence, taken, due, rng)
+        trials = self._auditor.checks(view, taken, due, rng)
         return trials if trials.slots else None
 
     def _plan(
