@@ -15,7 +15,6 @@ from peira.models.gp.prior import Beliefs, Prior, prior_for
 from peira.space import Floats, Ints, Points, Space, fingerprints
 
 STEPS_A_ROUND = 8  # of the climb, where it takes turns with something else
-_MODE_TOLL = 1.0
 
 
 class Guess(NamedTuple):
@@ -50,6 +49,7 @@ class Runs(ABC, Generic[A]):
     """The runs of one response, ready to be explained."""
 
     beliefs: ClassVar[Beliefs]
+    mode_beliefs: ClassVar[Beliefs]  # one of several modes is likely simpler than a whole response
     ridge_toll: ClassVar[float]  # for each weight in a ridge
 
     space: Space
@@ -83,13 +83,12 @@ class Runs(ABC, Generic[A]):
 
     def prior(self, modes: int = 1) -> Prior:
         """The prior for each of this many modes."""
-        beliefs = self.beliefs if modes == 1 else self.beliefs.for_modes()
+        beliefs = self.beliefs if modes == 1 else self.mode_beliefs
         return prior_for(beliefs, len(self.space.factors))
 
     def merit(self, account: Account) -> float:
-        """Its score less a toll, as tuning flatters an account that has more to tune."""
-        first, *others = account.posteriors
-        return account.score - _MODE_TOLL * len(others) - self.ridge_toll * first.kernel.ridges.size
+        """Its score less a toll, as tuning flatters an account with many weights to tune."""
+        return account.score - self.ridge_toll * account.posteriors[0].kernel.ridges.size
 
     def digest(self, count: int) -> int:
         """A number that changes if the first `count` runs do, or their order, or the bases."""

@@ -82,6 +82,14 @@ class ClassRuns(Runs[Classifier]):
         own=(1.0, 1.0, 0.7),
     )
 
+    mode_beliefs: ClassVar[Beliefs] = beliefs._replace(
+        relevance=Belief(0.0, 1.2),
+        trend=Belief(1.5, 1.5),
+        decay=Belief(-5.0, 1.5),
+        smooth=Belief(-3.5, 2.5),
+        rough=Belief(-6.0, 2.5),
+        noise=Belief(-9.0, 3.0),
+    )
     ridge_toll: ClassVar[float] = 0.5
 
     def telling(self, side: int) -> Ints:

@@ -18,8 +18,8 @@ from peira.space import Floats, Ints, Mask, Points
 _CONSTANT = 2.0
 _JITTER = 1e-11  # of the prior variance: keeps the covariance positive definite
 _MOST_TERMS = 400
-# A term's variance is its factor's trend times its decay to this power, degree by degree. The square
-# comes cheap, since hills, bowls and bands all need it.
+# A term's variance is its factor's trend times its decay to this power, degree by degree. The
+# square comes cheap, since hills, bowls and bands all need it.
 _BENDS = np.array([0, 0.3, 1.8, 2.8, 3.8, 4.8, 5.8, 6.8])
 
 

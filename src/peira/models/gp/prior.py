@@ -37,15 +37,6 @@ class Beliefs(NamedTuple):
     importance: float  # how far factors differ in relevance and trend together
     own: tuple[float, float, float]  # how far in relevance, trend and decay apart
 
-    def for_modes(self) -> "Beliefs":
-        """Each of several modes is expected to be simpler than a whole response."""
-        return self._replace(
-            relevance=Belief(0.0, 1.2),
-            trend=Belief(1.0, 1.5),
-            smooth=Belief(-2.0, 2.0),
-            rough=Belief(-6.0, 2.5),
-        )
-
 
 @dataclass(frozen=True)
 class Prior:

@@ -104,6 +104,12 @@ class NumberRuns(Runs[Regressor]):
         importance=2.3,
         own=(1.0, 1.0, 0.7),
     )
+    mode_beliefs: ClassVar[Beliefs] = beliefs._replace(
+        relevance=Belief(0.0, 1.2),
+        trend=Belief(0.0, 1.5),
+        smooth=Belief(-1.0, 2.0),
+        rough=Belief(-6.0, 2.5),
+    )
     ridge_toll: ClassVar[float] = 0.2
 
     warps: Warps

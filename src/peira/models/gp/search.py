@@ -18,6 +18,7 @@ from peira.space import Floats
 
 _PLAIN, _RIDGES, _MODES = ("own", "log"), "ridges", "modes"
 _GROWTH = 1.06
+_MANY = 250  # runs; from here on, tuning is half as frequent
 _FULL_EFFORT_UNTIL = 110  # runs; past this, effort falls as the cost of a step rises
 _WARM_STEPS, _FRESH_STEPS, _MODE_STEPS = 24, 48, 32
 _TEMPER = 0.35
@@ -43,7 +44,11 @@ def search(runs: Runs[A], memory: Memory, rng: np.random.Generator, care: float)
     """Explain the runs. A `care` under 1 spends less on it."""
     count = len(runs.points)
     kept, tuned_at = _recall(runs, memory)
-    growth = min(int(np.log(count / tuned_at) / np.log(_GROWTH)), 3) if tuned_at else 3
+    growth = (
+        min(int(np.log(count / tuned_at) / np.log(_GROWTH if count < _MANY else _GROWTH**2)), 3)
+        if tuned_at
+        else 3
+    )
     effort = care * min(1.0, (_FULL_EFFORT_UNTIL / count) ** 2)
     steps = max(round(_WARM_STEPS * effort), STEPS_A_ROUND) if growth else 0
     found = {
