@@ -3,7 +3,7 @@
 import numpy as np
 
 from benchmarks.concepts import scoring
-from benchmarks.concepts.datasets import DESIGN, is_numeric, load
+from benchmarks.concepts.datasets import DESIGN, bundled, is_numeric, load
 from benchmarks.concepts.peers import PEERS
 from benchmarks.summary import markdown, mean_interval
 from peira import ConceptClassifier, ConceptHierarchy, ConceptRegressor
@@ -99,6 +99,7 @@ def report(names, quick):
         large = [task for task in tasks if len(task.frame) > 1.5 * scoring.MOST_ROWS]
         rivals = OURS | {"random forest": PEERS["random forest"]}
         yield "Accuracy on the whole of the large sets", accuracy(large, rivals, scoring.whole)
+        yield "Other data", accuracy(bundled(), rivals, scoring.five_fold)
         yield (
             "Pittsburgh bridges v1, ten times 10-fold",
             bridges({"peira hierarchy": hierarchy} | PEERS),

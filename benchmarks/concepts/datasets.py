@@ -52,6 +52,18 @@ def load(name: str) -> Task:
     return Task(name, frame, DESIGN if name.startswith("bridges") else (frame.columns[-1],))
 
 
+def bundled() -> list[Task]:
+    """scikit-learn's own small sets, which had no part in choosing peira's defaults."""
+    from sklearn import datasets
+
+    tasks = []
+    for name in ("iris", "breast_cancer", "digits", "diabetes"):
+        frame = getattr(datasets, f"load_{name}")(as_frame=True).frame
+        frame = frame if name == "diabetes" else frame.astype({"target": str})
+        tasks.append(Task(name, frame, ("target",)))
+    return tasks
+
+
 def is_numeric(series: pd.Series) -> bool:
     return series.dtype.kind in "iuf"
 

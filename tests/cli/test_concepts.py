@@ -28,6 +28,14 @@ def test_fit_saves_the_tree_that_python_would_grow(cli, tree):
     assert len(cli("concepts", "show", "designs.tree", "--depth", 0).out.splitlines()) == 1
 
 
+def test_a_word_in_another_spelling_is_the_same_level(cli, tree, tmp_path):
+    text = (tmp_path / "designs.csv").read_text()
+    (tmp_path / "typed.csv").write_text(text.replace("beam", "Beam.", 2).replace("arch", "ARCH", 1))
+    assert cli("concepts", "fit", "typed.csv", *ORDINAL).out == tree.out
+    (tmp_path / "typed.csv").write_text(text + "Total,,,4000,300\n")
+    assert "row 82 looks like a row of totals" in cli("concepts", "fit", "typed.csv").err
+
+
 def test_update_adds_examples(cli):
     designs(20, seed=1).rename(columns=str.upper).to_csv("more.csv", index=False)
     result = cli("concepts", "fit", "more.csv", "--update", "designs.tree", "--correct")

@@ -50,6 +50,13 @@ def test_one_row_as_a_dict_and_arrays():
     assert filled == pytest.approx(np.array([[20, 1]]), abs=3)
 
 
+def test_dates_stay_dates_and_nothing_known_gives_the_usual():
+    frame = pd.DataFrame({"day": pd.to_datetime(["2024-01-05"] * 3 + [None]), "x": [1.0] * 4})
+    tree = ConceptHierarchy().fit(frame)
+    pd.testing.assert_frame_equal(tree.complete(frame), frame.ffill())
+    assert tree.complete({})["x"] == 1
+
+
 def test_near_ordered_levels_count_as_more_alike():
     frame = pd.DataFrame({"size": ["s", "m", "l", "xl"] * 5})
     tree = ConceptHierarchy({"size": Levels(SIZES, ordered=True)}).fit(frame)

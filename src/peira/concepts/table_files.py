@@ -12,7 +12,9 @@ from peira.concepts.schema import Schema
 from peira.concepts.score import Score
 from peira.concepts.synthesis import Candidate
 from peira.errors import PeiraError
+from peira.space import Value
 from peira.tables.column import Column
+from peira.tables.encoding import loosely
 from peira.tables.reading import read_table
 from peira.tables.table import Table
 
@@ -20,6 +22,8 @@ if TYPE_CHECKING:  # Numba is imported only by what learns or predicts
     from peira.concepts.taxonomy import Taxonomy
 
 Kinds: TypeAlias = dict[str, Declaration]
+
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def learned(path: Path, kinds: Kinds, score: Score) -> "Taxonomy":
@@ -29,9 +33,8 @@ def learned(path: Path, kinds: Kinds, score: Score) -> "Taxonomy":
     table = read_table(path, kinds)
     if not len(table):
         raise PeiraError(f"{path} has no rows under its header.")
-    columns = table.columns(levels=kinds)
     schema = Schema.declaring(table.names, _by_heading(table, kinds))
-    cells = schema.read(columns, learning=True)
+    cells = schema.read(_examples(table, kinds), learning=True)
     taxonomy = Taxonomy(schema, score)
     taxonomy.learn(cells)
     return taxonomy
@@ -42,7 +45,8 @@ def extended(outline: Outline, path: Path) -> "Taxonomy":
     from peira.concepts.taxonomy import Taxonomy
 
     taxonomy, (table, known) = Taxonomy.restored(outline), _read_as(outline.schema, path)
-    new = [table.column(index) for index in range(len(table.names)) if index not in known]
+    _refuse_totals(table)
+    new = [_one_spelling(table.column(i)) for i in range(len(table.names)) if i not in known]
     taxonomy.learn(taxonomy.schema.read([*known.values(), *new], learning=True))
     return taxonomy
 
@@ -75,7 +79,7 @@ def ordered(
 
     table = read_table(path, [*kinds, *specification])
     rows = example_order(
-        table.columns(levels=kinds),
+        _examples(table, kinds),
         strategy,
         specification=list(_by_heading(table, dict.fromkeys(specification))) or None,
         cost=cost and next(iter(_by_heading(table, {cost: None}))),
@@ -107,6 +111,42 @@ def _by_heading(table: Table, by_name: Mapping[str, Any]) -> dict[str, Any]:
     return {table.names[index]: by_name[name] for name, index in found.items()}
 
 
+def _examples(table: Table, kinds: Kinds) -> list[Column]:
+    """The columns to learn from. One whose kind the user gave keeps its levels as typed."""
+    columns, as_typed = table.columns(levels=kinds), _by_heading(table, kinds)
+    _refuse_totals(table)
+    for index, column in enumerate(columns):
+        _refuse_infinity(table, index, column)
+    return [column if column.name in as_typed else _one_spelling(column) for column in columns]
+
+
+def _one_spelling(column: Column, known: Sequence[Value] = ()) -> Column:
+    """Each word as it is known, or else as it is most often spelt. Short codes are left alone."""
+    if column.levels is None:
+        return column
+    codes = np.nan_to_num(column.values, nan=-1).astype(np.int64)
+    counts = np.bincount(codes + 1, minlength=len(column.levels) + 1)[1:]
+    usual: dict[str, Value] = {}
+    for level in (*known, *(column.levels[at] for at in np.argsort(-counts, kind="stable"))):
+        usual.setdefault(loosely(level), level)
+    kept = set(known)
+    labels = [x if x in kept or len(str(x)) < 3 else usual[loosely(x)] for x in column.levels]
+    return Column.coded(column.name, codes, labels, column.ordered)
+
+
+def _refuse_totals(table: Table) -> None:
+    """A row of totals would be learned as an example."""
+    first = table.cells(0) if len(table) > 1 else None
+    label = first and first.take(slice(-1, None)).cells()[0]
+    if first and loosely(label or "").rstrip(":") in _TOTALS and first.cells().count(label) == 1:
+        raise PeiraError(f"{table.place(len(table) - 1)} looks like a row of totals. Remove it.")
+
+
+def _refuse_infinity(table: Table, index: int, column: Column) -> None:
+    rows = np.flatnonzero(np.isinf(column.values)).tolist()
+    table.refuse(dict.fromkeys(rows, "it is infinite. Give a number, or leave it empty."), index)
+
+
 def _read_as(schema: Schema, path: Path) -> tuple[Table, dict[int, Column]]:
     """A file, and by index each column that is a property: under its name and of its kind."""
     properties = {str(each.name): each for each in schema.properties}
@@ -119,7 +159,9 @@ def _read_as(schema: Schema, path: Path) -> tuple[Table, dict[int, Column]]:
             table.refuse(faults, index)
             known[index] = Column(each.name, values, whole=not (np.floor(values) < values).any())
         else:
-            known[index] = table.column(index, levels=each.kind is not None).named(each.name)
+            column = table.column(index, levels=each.kind is not None)
+            known[index] = _one_spelling(column, each.levels).named(each.name)
+        _refuse_infinity(table, index, known[index])
     if not known:
         raise table.lacks(next(iter(properties)))
     return table, known
