@@ -42,11 +42,12 @@ def kill_tell(folder: Path, rng: Random, times: int) -> str:
 
 
 def kill_save(folder: Path, rng: Random, times: int) -> str:
-    path, promised = folder / "tree.concepts", 0
+    path, promised = folder / "saved.tree", 0
     for _ in range(times):
         promised = max({promised} | _kill(victim("save", path), rng))
         if promised or path.exists():
-            assert len(peira.ConceptHierarchy.load(path)) >= promised, "a saved example was lost"
+            saved = peira.ConceptHierarchy.load(path).n_examples_
+            assert saved >= promised, "a saved example was lost"
     return f"{times} kills, {promised} saves"
 
 

@@ -44,7 +44,7 @@ def save(path: str) -> None:
     """Learn a row and save the hierarchy, over and over."""
     kind = peira.ConceptHierarchy
     tree = kind.load(path) if Path(path).exists() else kind().fit({"x": [0.0], "c": ["a"]})
-    for size in count(len(tree) + 1):
+    for size in count(tree.n_examples_ + 1):
         tree.partial_fit({"x": [size * 0.37 % 1], "c": ["abc"[size % 3]]}).save(path)
         acknowledge(size)
 

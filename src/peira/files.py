@@ -1,4 +1,4 @@
-"""Writing a file so that an interruption leaves the old contents or the new, never a mix."""
+"""Writing a file without losing what was there: never half written, never over its own source."""
 
 import os
 import secrets
@@ -28,3 +28,11 @@ def replace_file(path: Path, data: bytes) -> None:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise PeiraError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+def keep_apart(source: Path, output: Path | None) -> None:
+    """Refuse an output that is the very file being read."""
+    if output is not None and output.exists() and source.exists() and output.samefile(source):
+        raise PeiraError(
+            f"Writing to {output} would destroy it, as it is being read. Write to another file."
+        )

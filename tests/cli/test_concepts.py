@@ -77,7 +77,7 @@ def test_order_writes_every_row_once(cli):
         ("fit designs.csv --ordinal size", "takes NAME="),
         ("show designs.csv", "not a saved concept hierarchy"),
         ("complete designs.tree none.csv", "There is no file none.csv"),
-        ("synthesize designs.tree --given span=1,5", "one number or a choice of two"),
+        ("synthesize designs.tree --given span=1,5", "one number or several"),
         ("order designs.csv --cost kind", "holds numbers"),
     ],
 )

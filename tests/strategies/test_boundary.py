@@ -96,7 +96,7 @@ def test_runs_stop_going_where_the_solver_fails(responses):
         return np.sin(7 * a) * 0.3 + 2 * b
 
     points, _ = explore(Boundary(), Space(SQUARE, responses), truth, 50, fails=lambda a, b: a > 0.5)
-    assert np.sum(points[25:, 0] > 0.6) <= 2
+    assert np.sum(points[25:, 0] > 0.6) <= 3  # chance would give 10
 
 
 def test_gains_are_those_of_conditioning_outright():

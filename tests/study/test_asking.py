@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from peira import Label, Levels, Number, PeiraError, Range, Study
+from peira import Failure, Label, Levels, Number, PeiraError, Range, Study
 from tests.studies import line_study
 
 PLANE = {"a": Range(0, 1), "b": Range(0, 1)}
@@ -90,6 +90,17 @@ def test_the_region_where_the_solver_fails_is_learned_and_left():
     assert list(status.causes.values()) == [status.failed]
     assert sum(run.inputs["load"] > 100 for run in study.runs[30:]) <= 5  # chance would give 11
     assert study.predict({"load": [60, 100], "a": [0.2, 0.2]})["passes"] == [True, False]
+
+
+@pytest.mark.parametrize("response", [Number(max=50), Number()])
+def test_the_edge_of_failure_is_mapped_though_no_verdict_turns_on_it(response):
+    study = Study({"load": Range(0, 100), "w": Range(1, 5)}, {"y": response})
+    for _ in range(20):
+        for run in study.ask(2):
+            load, w = run.inputs.values()
+            study.tell(run.id, Failure("diverged") if load > 80 else load + 3 * w)
+    points = np.array([[load, w] for load in (75.0, 85.0) for w in (1.5, 3, 4.5)])
+    assert list(study.planner.fitted().predict(points).p_failure > 0.5) == [False] * 3 + [True] * 3
 
 
 def test_users_bring_their_own_strategy():

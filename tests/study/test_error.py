@@ -11,6 +11,7 @@ from tests.study.systems import (
     BARE,
     LIMITED,
     SQUARE,
+    height,
     step,
     true_error,
     verdict_study,
@@ -57,9 +58,13 @@ def test_the_interval_mostly_holds_the_truth(responses, simulate, options, batch
 
 
 def test_a_surface_is_assessed_in_standard_deviations():
-    study = step(Study(SQUARE, BARE), wave(), 16, 4)
+    study = step(Study(SQUARE, BARE), lambda x: {"y": 1000 * wave()(x)["y"]}, 16, 4)
+    a, b = np.random.default_rng(1).random((2, 2000))
+    said, truth = study.predict({"a": a, "b": b})["y"], 1000 * height(a, b)
+    error = np.sqrt(np.mean((said - truth) ** 2)) / truth.std()
     found = study.assess()
-    assert found.low / 2 < true_error(study) < found.high < 1
+    assert error < found.high < 0.2
+    assert error / 10 < found.error < 10 * error
 
 
 def test_it_says_what_it_cannot_tell():

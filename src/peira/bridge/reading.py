@@ -22,9 +22,9 @@ from peira.bridge.specification import SITE_RANGES, Specification
 from peira.bridge.writing import FORMAT_VERSION, RESULT_KEYS
 from peira.errors import PeiraError, suggest
 from peira.space import Factor, Number, Range, Space
+from peira.space.typed import given_from
 from peira.space.values import plain
 from peira.study.studyfile import naming
-from peira.study.typed import given_from
 from peira.tables.headers import key_of
 from peira.tables.text import decode
 

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated, cast
 from cyclopts import App, Parameter
 
 from peira.cli.console import progress, say, show
+from peira.cli.options import Count
 from peira.errors import PeiraError
 from peira.explain.wording import counted
+from peira.files import keep_apart
 
 if TYPE_CHECKING:
     from peira.bridge.basis import Basis
@@ -49,7 +51,7 @@ def design(
     deck_height: float = 30,
     tie_down: float = 30,
     given: Annotated[Sequence[str], Parameter(show_default=False)] = (),
-    n: Annotated[int, Parameter(name="-n")] = 3,
+    n: Count = 3,
     json: _Json = False,
     output: _Outputs = (),
     basis: _Basis = None,
@@ -108,8 +110,8 @@ def check(
     from peira.bridge.reading import analyse_file
     from peira.bridge.writing import headline
 
-    if any(path.resolve() == file.resolve() for path in output):
-        raise PeiraError(f"That would overwrite {file}. Save under another name.")
+    for path in output:
+        keep_apart(file, path)
     proposals = [Proposal(each) for each in analyse_file(file, _basis(basis) if basis else None)]
     _present(proposals, json, output)
     failing = [(i, each) for i, each in enumerate(proposals, start=1) if not each.analysis.passes]
@@ -152,7 +154,7 @@ def accept(
 @app.command(sort_key=3)
 def train(
     *,
-    n: Annotated[int, Parameter(name="-n")] = 20,
+    n: Count = 20,
     strategy: str = "space-filling",
     seed: int = 0,
     basis: _Basis = None,

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from cyclopts import App, Parameter
 
 from peira.cli.console import say, show
+from peira.cli.options import Count, OptionalCount, Output
 from peira.errors import PeiraError
+from peira.files import keep_apart, replace_file
 
 if TYPE_CHECKING:
     from peira.concepts.table_files import Kinds
 
 app = App(name="concepts", help="Learn and use a concept hierarchy.")
 
-Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
-Count = Annotated[int, Parameter(name="-n")]
 Names = Annotated[tuple[str, ...], Parameter(show_default=False)]
 ScoreName = Literal["category-utility", "information"]
 Strategy = Literal["most-frequent", "most-distant", "univariate", "steepest", "knowledge-utility"]
@@ -35,22 +35,31 @@ def fit(
 ) -> None:
     """Learn a hierarchy from a table, save it and show its top.
 
-    Args:
-        table: A CSV or XLSX file with one example in each row.
-        output: Where to save it. By default, the table's name ending in .tree.
-        nominal: A column whose numbers are codes. Repeat it for more.
-        ordinal: A column with ordered levels, as NAME=low,medium,high.
-        ignore: A column to carry along without learning from it.
-        score: What a partition is judged by.
-        correct: Afterwards, learn again the examples that contradict their concepts.
-        update: A saved hierarchy to add these examples to. It is saved in place without -o.
+    Parameters
+    ----------
+    table
+        A CSV or XLSX file with one example in each row.
+    output
+        Where to save it. By default, the table's name ending in .tree.
+    nominal
+        A column whose numbers are codes. Repeat it for more.
+    ordinal
+        A column with ordered levels, as NAME=low,medium,high.
+    ignore
+        A column to carry along without learning from it.
+    score
+        What a partition is judged by.
+    correct
+        Afterwards, learn again the examples that contradict their concepts.
+    update
+        A saved hierarchy to add these examples to. It is saved in place without -o.
     """
     from peira.concepts import storage, table_files
     from peira.concepts.descriptions import concept_of, contradicting
     from peira.concepts.score import Score
 
     path = output or update or table.with_suffix(".tree")
-    _keep(table, path)
+    keep_apart(table, path)
     kinds = _kinds(nominal, ordinal, ignore)
     if update and kinds:
         raise PeiraError("A saved hierarchy keeps its columns' kinds. Give them only at first.")
@@ -69,15 +78,19 @@ def fit(
 def show_tree(tree: Path, /, *, depth: int = 2, concept: int = 0, output: Output = None) -> None:
     """Show the concepts, with their sizes and characteristic values.
 
-    Args:
-        tree: A saved hierarchy.
-        depth: How many levels to print.
-        concept: The number of the concept to start from.
-        output: Write a collapsible HTML page instead.
+    Parameters
+    ----------
+    tree
+        A saved hierarchy.
+    depth
+        How many levels to print.
+    concept
+        The number of the concept to start from.
+    output
+        Write a collapsible HTML page instead.
     """
     from peira.concepts import storage
     from peira.concepts.descriptions import concept_of
-    from peira.files import replace_file
 
     top = concept_of(storage.load(tree), concept)
     if output is None:
@@ -85,7 +98,7 @@ def show_tree(tree: Path, /, *, depth: int = 2, concept: int = 0, output: Output
         return
     from peira.report.tree import tree_page
 
-    _keep(tree, output)
+    keep_apart(tree, output)
     replace_file(output, tree_page(top, tree.stem).encode())
     say(f"Wrote {output}.")
 
@@ -94,16 +107,21 @@ def show_tree(tree: Path, /, *, depth: int = 2, concept: int = 0, output: Output
 def complete(tree: Path, table: Path, /, *, column: Names = (), output: Output = None) -> None:
     """Fill in a table's empty cells and absent columns.
 
-    Args:
-        tree: A saved hierarchy.
-        table: A CSV or XLSX file with some of the hierarchy's columns.
-        column: Fill in only this column. Repeat it for more.
-        output: A CSV or XLSX file to write instead of standard output.
+    Parameters
+    ----------
+    tree
+        A saved hierarchy.
+    table
+        A CSV or XLSX file with some of the hierarchy's columns.
+    column
+        Fill in only this column. Repeat it for more.
+    output
+        A CSV or XLSX file to write instead of standard output.
     """
     from peira.concepts import storage, table_files
     from peira.tables.writing import write_table
 
-    _keep(tree, output)
+    keep_apart(tree, output)
     write_table(table_files.filled(storage.load(tree), table, column or None), output)
 
 
@@ -120,13 +138,20 @@ def synthesize(
 ) -> None:
     """Propose designs that keep a partial specification.
 
-    Args:
-        tree: A saved hierarchy.
-        given: NAME=VALUE, NAME=LOW..HIGH or NAME=A,B,C. Repeat it for more.
-        n: How many designs.
-        method: Stored examples, typical values, or new crosses of examples.
-        seed: For mixtures.
-        output: A CSV or XLSX file to write instead of standard output.
+    Parameters
+    ----------
+    tree
+        A saved hierarchy.
+    given
+        NAME=VALUE, NAME=LOW..HIGH or NAME=A,B,C. Repeat it for more.
+    n
+        How many designs.
+    method
+        Stored examples, typical values, or new crosses of examples.
+    seed
+        For mixtures.
+    output
+        A CSV or XLSX file to write instead of standard output.
     """
     import numpy as np
 
@@ -134,9 +159,9 @@ def synthesize(
     from peira.concepts.requirements import parsed
     from peira.tables.writing import write_table
 
-    _keep(tree, output)
+    keep_apart(tree, output)
     outline = storage.load(tree)
-    specification = parsed(outline.schema, dict(_pair("--given", text) for text in given))
+    specification = parsed(outline.schema, given)
     found = synthesis.synthesize(
         outline, specification, n, method, np.random.default_rng(abs(seed))
     )
@@ -152,7 +177,7 @@ def order(
     *,
     strategy: Strategy = "steepest",
     specification: Names = (),
-    n: Annotated[int | None, Parameter(name="-n")] = None,
+    n: OptionalCount = None,
     cost: str | None = None,
     score: ScoreName = "category-utility",
     nominal: Names = (),
@@ -163,24 +188,36 @@ def order(
 ) -> None:
     """Put a table's rows in the order in which one of Reich's strategies would learn them.
 
-    Args:
-        table: A CSV or XLSX file with one example in each row.
-        strategy: How the next row is chosen.
-        specification: A column that is known before a row is chosen. By default, all.
-        n: Stop after this many rows.
-        cost: The column with each row's cost.
-        score: What a partition is judged by.
-        nominal: A column whose numbers are codes. Repeat it for more.
-        ordinal: A column with ordered levels, as NAME=low,medium,high.
-        ignore: A column to carry along without learning from it.
-        seed: Picks the first row and breaks ties.
-        output: A CSV or XLSX file to write instead of standard output.
+    Parameters
+    ----------
+    table
+        A CSV or XLSX file with one example in each row.
+    strategy
+        How the next row is chosen.
+    specification
+        A column that is known before a row is chosen. By default, all.
+    n
+        Stop after this many rows.
+    cost
+        The column with each row's cost.
+    score
+        What a partition is judged by.
+    nominal
+        A column whose numbers are codes. Repeat it for more.
+    ordinal
+        A column with ordered levels, as NAME=low,medium,high.
+    ignore
+        A column to carry along without learning from it.
+    seed
+        Picks the first row and breaks ties.
+    output
+        A CSV or XLSX file to write instead of standard output.
     """
     from peira.concepts import table_files
     from peira.tables.writing import write_table
 
     if n is not None:
-        _keep(table, output)
+        keep_apart(table, output)
     options: dict[str, Any] = {"n": n, "score": score, "random_state": abs(seed)}
     kinds = _kinds(nominal, ordinal, ignore)
     write_table(table_files.ordered(table, kinds, strategy, specification, cost, options), output)
@@ -190,18 +227,8 @@ def _kinds(nominal: Names, ordinal: Names, ignore: Names) -> "Kinds":
     from peira.space import Levels
 
     kinds: Kinds = {**dict.fromkeys(nominal, "nominal"), **dict.fromkeys(ignore, "ignore")}
-    for name, levels in (_pair("--ordinal", text) for text in ordinal):
-        kinds[name] = Levels([level.strip() for level in levels.split(",")], ordered=True)
+    for name, equals, levels in (text.partition("=") for text in ordinal):
+        if not equals:
+            raise PeiraError(f"--ordinal takes NAME=low,medium,high, not {name!r}.")
+        kinds[name.strip()] = Levels([level.strip() for level in levels.split(",")], ordered=True)
     return kinds
-
-
-def _pair(option: str, text: str) -> tuple[str, str]:
-    name, equals, value = text.partition("=")
-    if not equals:
-        raise PeiraError(f"{option} takes NAME=..., not {text!r}.")
-    return name.strip(), value.strip()
-
-
-def _keep(source: Path, output: Path | None) -> None:
-    if output is not None and output.exists() and source.exists() and output.samefile(source):
-        raise PeiraError(f"Writing to {output} would destroy it. Give -o another name.")

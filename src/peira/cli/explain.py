@@ -2,14 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from peira.cli.console import say, show
+from peira.cli.options import Count, Output
 from peira.study.study import Study
-
-Output = Annotated[Path | None, Parameter(name=["--output", "-o"])]
 
 
 def explain(study: Path, /) -> None:
@@ -41,7 +37,7 @@ def inspect(study: Path, /, *values: str, run: int | None = None) -> None:
     run
         Start from this run's inputs, so that only the factors that differ need a value.
     """
-    from peira.study.typed import design_from
+    from peira.space.typed import design_from
 
     opened = Study.load(study)
     start = {} if run is None else opened.record.find(run).inputs
@@ -53,7 +49,7 @@ def propose(
     /,
     *,
     given: Sequence[str] = (),
-    n: Annotated[int, Parameter(name="-n")] = 5,
+    n: Count = 5,
     minimize: str | None = None,
     maximize: str | None = None,
     verify: bool = False,
@@ -81,8 +77,8 @@ def propose(
     output
         A .csv, .tsv or .xlsx file to write, in place of standard output.
     """
-    from peira.study.sheets import write_output
-    from peira.study.typed import given_from
+    from peira.space.typed import given_from
+    from peira.study.lab.sheets import write_output
     from peira.tables.writing import check_format
 
     if output is not None:

@@ -1,11 +1,9 @@
 """`peira ask`, `peira tell` and `peira abandon`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from peira.cli.console import say
+from peira.cli.options import OptionalCount, Output
 from peira.study.study import Study
 
 _USUAL_BATCH = 8
@@ -15,8 +13,8 @@ def ask(
     study: Path,
     /,
     *,
-    n: Annotated[int | None, Parameter(name="-n")] = None,
-    output: Annotated[Path | None, Parameter(name=("--output", "-o"))] = None,
+    n: OptionalCount = None,
+    output: Output = None,
     pending: bool = False,
     repeat: list[int] | None = None,
     replicates: bool = False,

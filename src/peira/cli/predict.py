@@ -1,16 +1,12 @@
 """`peira predict` and `peira export`."""
 
 from pathlib import Path
-from typing import Annotated
-
-from cyclopts import Parameter
 
 from peira.cli.console import say
-from peira.errors import PeiraError
-from peira.study.sheets import run_columns, write_output
+from peira.cli.options import Output
+from peira.files import keep_apart
+from peira.study.lab.sheets import run_columns, write_output
 from peira.study.study import Study
-
-Output = Annotated[Path | None, Parameter(name=("--output", "-o"))]
 
 
 def predict(study: Path, file: Path, /, *, output: Output = None) -> None:
@@ -25,10 +21,9 @@ def predict(study: Path, file: Path, /, *, output: Output = None) -> None:
     output
         The file to write, as .csv or .xlsx. By default it goes to standard output.
     """
-    from peira.study.frames import Forecast
+    from peira.study.answers.predicting import Forecast
 
-    if output and output.is_file() and file.is_file() and output.samefile(file):
-        raise PeiraError(f"{output} is the table being read. Write to another file.")
+    keep_apart(file, output)
     opened = Study.load(study)
     forecast = Forecast.of(opened.planner, file)
     write_output(opened.record, forecast.whole(), output)

@@ -9,7 +9,7 @@ from pathlib import Path
 from peira.cli.console import progress, say
 from peira.cli.status import describe
 from peira.simulators.workers import dask_client
-from peira.study.explaining import failure_rules
+from peira.study.answers.explaining import failure_rules
 from peira.study.runs import Run
 from peira.study.study import Study
 

@@ -25,14 +25,21 @@ from peira.tables.frames import kind_of, single_row, with_columns
 class ConceptHierarchy(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     """A hierarchy of concepts, learned one example at a time from any table, gaps and all.
 
-    Args:
-        properties: What a column is, where its type does not say: "nominal", "continuous",
-            "ignore", `peira.Range(low, high)` or `peira.Levels([...], ordered=True)`.
-        criterion: "category-utility", or "information" for the information-theoretic score.
-        acuity: The least standard deviation of a number in a concept, as a share of its spread.
-        n_clusters: How many clusters `predict` gives. By default, the top level of the tree.
-        depth: Or the depth at which `predict` cuts the tree.
-        random_state: Seeds `synthesize(method="mixture")`. Learning itself involves no chance.
+    Parameters
+    ----------
+    properties
+        What a column is, where its type does not say: "nominal", "continuous",
+        "ignore", `peira.Range(low, high)` or `peira.Levels([...], ordered=True)`.
+    criterion
+        "category-utility", or "information" for the information-theoretic score.
+    acuity
+        The least standard deviation of a number in a concept, as a share of its spread.
+    n_clusters
+        How many clusters `predict` gives. By default, the top level of the tree.
+    depth
+        Or the depth at which `predict` cuts the tree.
+    random_state
+        Seeds `synthesize(method="mixture")`. Learning itself involves no chance.
     """
 
     def __init__(

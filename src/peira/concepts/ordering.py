@@ -39,14 +39,22 @@ def example_order(
 ) -> Ints:
     """The positions of the rows, in the order chosen. A hierarchy learns each as it is chosen.
 
-    Args:
-        strategy: most-frequent, most-distant, univariate, steepest or knowledge-utility.
-        specification: The columns that are known before a row is chosen. By default, all.
-        n: Stop after this many rows.
-        score: "category-utility" or "information".
-        cost: A column's name, or a number for each row. Rows are chosen by merit over cost.
-        properties: As for `ConceptHierarchy`.
-        random_state: Picks the first row and breaks ties. No seed is seed 0.
+    Parameters
+    ----------
+    strategy
+        most-frequent, most-distant, univariate, steepest or knowledge-utility.
+    specification
+        The columns that are known before a row is chosen. By default, all.
+    n
+        Stop after this many rows.
+    score
+        "category-utility" or "information".
+    cost
+        A column's name, or a number for each row. Rows are chosen by merit over cost.
+    properties
+        As for `ConceptHierarchy`.
+    random_state
+        Picks the first row and breaks ties. No seed is seed 0.
     """
     columns = read_frame(frame)
     schema = Schema.declaring((column.name for column in columns), properties or {})

@@ -1,8 +1,7 @@
 """A partial specification: for some properties a value, a (low, high) range or a set of values."""
 
 import math
-import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 from peira.concepts.schema import Schema
 from peira.errors import PeiraError, suggest
 from peira.space import Floats, Value
+from peira.space.typed import assignments, range_or_choice
 from peira.space.values import as_text
 from peira.tables.column import as_cell
 
@@ -101,20 +101,15 @@ def _cell(schema: Schema, place: int, value: object) -> float:
     return cell
 
 
-def parsed(schema: Schema, typed: Mapping[str, str]) -> dict[str, Any]:
-    """A specification from the command line's `VALUE`, `LOW..HIGH` and `A,B,C`."""
-    specification: dict[str, Any] = {}
-    for name, text in typed.items():
-        each = schema.properties[schema.place(name)]
-        if each.levels and not math.isnan(each.cell(text, learning=False)):
-            specification[name] = text  # a level may have commas or dots of its own
-        elif ".." in text and each.kind != "nominal":
-            specification[name] = tuple(end.strip() or None for end in text.split(".."))
-        elif each.kind == "continuous" and re.fullmatch(r"[+-]?\d+,\d+", text):
-            raise PeiraError(
-                f"{name}={text} could be one number or a choice of two. Write a number without "
-                f"a comma, and a choice as {text.replace(',', '.0,')}.0."
-            )
+def parsed(schema: Schema, pairs: Iterable[str]) -> dict[Hashable, Any]:
+    """A specification from the command line's pairs."""
+    properties = {str(each.name): each for each in schema.properties}
+    specification: dict[Hashable, Any] = {}
+    for name, typed in assignments(pairs, properties, "property"):
+        each, text = properties[name], typed.strip()
+        if not text or (each.levels and not math.isnan(each.cell(text, learning=False))):
+            specification[each.name] = text or None  # a level may have commas or dots of its own
         else:
-            specification[name] = [value.strip() for value in text.split(",")] if text else None
+            ordered, numeric = each.kind != "nominal", each.kind == "continuous"
+            specification[each.name] = range_or_choice(name, text, ordered=ordered, numeric=numeric)
     return specification

@@ -75,7 +75,7 @@ class _Search:
                     known[concepts] + 1
                 )
             logs += np.log(chance + 1e-300)
-        return np.exp(logs - logs.max())
+        return np.asarray(np.exp(logs - logs.max()))
 
     @cached_property
     def typicality(self) -> Floats:

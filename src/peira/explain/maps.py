@@ -132,8 +132,8 @@ def _map(
 def _grid(space: Space, centre: Points, axes: Sequence[int], side: int) -> Points:
     points, factors = np.tile(centre, (side * side, 1)), list(space.factors.values())
     along = np.linspace(0, 1, side)
-    for index, spread in zip(axes, (np.tile, np.repeat), strict=False):
-        points[:, index] = spread(factors[index].from_unit(along), side)
+    for index, positions in zip(axes, np.meshgrid(along, along), strict=False):
+        points[:, index] = factors[index].from_unit(positions.ravel())
     return points
 
 

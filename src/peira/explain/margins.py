@@ -30,7 +30,7 @@ class Margins:
     def slack(self) -> Floats:
         """The least margin or, past some limits, the sum of how far."""
         shortfall = np.minimum(self.room, 0).sum(axis=1)
-        return np.where(shortfall < 0, shortfall, self.room.min(axis=1, initial=1e9))
+        return np.asarray(np.where(shortfall < 0, shortfall, self.room.min(axis=1, initial=1e9)))
 
 
 def margins(survey: Survey, prediction: Prediction) -> Margins:

@@ -57,7 +57,7 @@ class AutoLearner:
             chances = fitted.probabilities(points)[np.arange(len(points)), codes[rows]]
             return np.log([chances + 1e-3, np.full(len(points), 1 / classes)])
 
-        return LabelBlend(*_blended(training, codes * 1.0, fit, foretell))
+        return LabelBlend(*_blended(training, codes.astype(float), fit, foretell))
 
 
 def _blended(
@@ -79,7 +79,8 @@ def _blended(
     seen = max(int(count / _GROWTH), int(record.get("runs", 0)))
     on_trial = count >= due and np.ptp(outcomes[:seen]) > 0
     if on_trial:
-        rows, scores = slice(max(seen, count - _MOST_SCORED), count), []
+        rows = slice(max(seen, count - _MOST_SCORED), count)
+        scores: list[Floats] = []
         for name in rivals:
             # The memory left by the last trial has seen none of the runs to be foretold.
             earlier = replace(training.subset(slice(seen)), memory=found_under(name, record))
@@ -102,7 +103,7 @@ def _shares(scores: Floats) -> Floats:
     likelihoods = np.exp(scores - scores.max(axis=0)) + 1e-12
     (shares, blended), (_, alone) = _best_mixture(likelihoods), _best_mixture(likelihoods[:2])
     if blended - alone < _CONVINCING:
-        return np.eye(len(scores) - 1)[0]
+        return np.asarray(np.eye(len(scores) - 1)[0])
     shares = np.where(shares[1:] < _SMALLEST_SHARE * shares[1:].sum(), 0, shares[1:])
     return np.asarray(shares / shares.sum())
 

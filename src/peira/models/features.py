@@ -138,9 +138,9 @@ def _table(index: int, levels: int, seen: Floats | None) -> _Table | None:
         signs = np.random.default_rng(index).choice([-1.0, 1.0], (min(levels, 4096), _MOST_COLUMNS))
         rows = np.vstack([signs, np.zeros(_MOST_COLUMNS)]) / np.sqrt(_MOST_COLUMNS)
         return _Table(index, np.append(np.arange(levels) % len(signs), -1), rows)
-    counts = np.ones(levels)
+    counts: Floats = np.ones(levels)
     if seen is not None:
-        counts = np.bincount(seen[~np.isnan(seen)].astype(np.int64), minlength=levels) * 1.0
+        counts = np.bincount(seen[~np.isnan(seen)].astype(np.int64), minlength=levels).astype(float)
     rows_seen = levels if seen is None else len(seen)
     least = max(2, _RARE * rows_seen) if levels > _MOST_COLUMNS else 1
     common = np.sort(np.argsort(-counts, kind="stable")[:_MOST_COLUMNS])

@@ -29,11 +29,16 @@ _NEIGHBOURS = 32
 @dataclass(frozen=True, kw_only=True)
 class _Reich:
     """
-    Args:
-        score: "category-utility" or "information".
-        cost: What a run costs: a formula over the factors, or a function of the inputs.
-        step: A continuous factor is tried this many standard deviations either side of its mean.
-        min_size: Knowledge utility takes concepts of this size or less as leaves.
+    Parameters
+    ----------
+    score
+        "category-utility" or "information".
+    cost
+        What a run costs: a formula over the factors, or a function of the inputs.
+    step
+        A continuous factor is tried this many standard deviations either side of its mean.
+    min_size
+        Knowledge utility takes concepts of this size or less as leaves.
     """
 
     name: ClassVar[str]

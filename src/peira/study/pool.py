@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from peira.errors import PeiraError
 from peira.space import Factor, Floats, Ints, Points, fingerprints
 from peira.space.values import folded
-from peira.study.inference import infer_factors
+from peira.study.pool_factors import infer_factors
 from peira.study.runs import Run
 from peira.study.settings import Settings
 from peira.tables.column import Column

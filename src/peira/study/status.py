@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from peira.simulators.protocol import Failure
-from peira.study.ledger import Ledger
+from peira.study.planning.ledger import Ledger
 from peira.study.settings import Settings
 from peira.study.store import Store
 

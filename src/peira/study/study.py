@@ -14,7 +14,7 @@ from peira.errors import PeiraError
 from peira.simulators.results import outcome_of
 from peira.space import Factor, Response, Space
 from peira.study.edits import take_up
-from peira.study.planner import Planner
+from peira.study.planning.planner import Planner
 from peira.study.record import Record
 from peira.study.runs import Batch, Run
 from peira.study.settings import Settings, check_goal
@@ -32,9 +32,9 @@ if TYPE_CHECKING:
     from peira.explain.proposals import Proposals
     from peira.explain.rules import Rules
     from peira.simulators.protocol import Simulator
-    from peira.study.loop import Goal
+    from peira.study.lab.telling import Receipt
     from peira.study.pool import Pool
-    from peira.study.telling import Receipt
+    from peira.study.running.loop import Goal
 
 _LAB_DIGITS = 3
 
@@ -203,7 +203,7 @@ class Study:
 
         `pending` writes the runs still out instead, and `repeat` new runs of earlier inputs.
         """
-        from peira.study.sheets import write_sheet
+        from peira.study.lab.sheets import write_sheet
 
         ask = partial(self.ask, n, replicates=replicates)
         return write_sheet(self.record, path, ask, pending=pending, repeat=repeat)
@@ -212,13 +212,13 @@ class Study:
         self, source: Any, *, correct: bool = False, earlier: bool = False, anyway: bool = False
     ) -> "Receipt":
         """Store the results in a file or data frame. Rows without a `run` id are earlier runs."""
-        from peira.study.telling import tell_table
+        from peira.study.lab.telling import tell_table
 
         return tell_table(self.record, source, correct=correct, earlier=earlier, anyway=anyway)
 
     def export(self, path: Path | str | None = None) -> list[dict[str, Any]]:
         """The table of runs, also written to `path` if that is given."""
-        from peira.study.sheets import export
+        from peira.study.lab.sheets import export
 
         return export(self.record, path)
 
@@ -243,7 +243,7 @@ class Study:
         `simulator` is a function from inputs to responses, a `Function` or a `Command`; left out,
         it is the study file's. `workers` runs go at once, on `executor` if one is given.
         """
-        from peira.study.loop import Goal
+        from peira.study.running.loop import Goal
 
         budget = self.settings.budget if budget is None else budget
         target_error = self.settings.target_error if target_error is None else target_error
@@ -263,7 +263,7 @@ class Study:
         executor: Executor | None,
     ) -> tuple[str, Sequence[Run]]:
         from peira.simulators.workers import Workers
-        from peira.study.loop import Loop
+        from peira.study.running.loop import Loop
 
         simulator = self.simulator if simulator is None else simulator
         if simulator is None:
@@ -286,23 +286,23 @@ class Study:
 
     def predict(self, frame: Any) -> Any:
         """The frame with each response, `NAME_std`, `p_pass` and `passes` added."""
-        from peira.study.frames import predictions
+        from peira.study.answers.predicting import predictions
 
         return predictions(self.planner, frame)
 
     def importance(self) -> "Importance":
         """Which factors matter for each response and for the verdict, and in which direction."""
-        from peira.study import explaining
+        from peira.study.answers import explaining
 
         return explaining.importance(self.planner)
 
     def rules(self) -> "Rules":
         """A few short rules for passing and failing, each with its coverage and precision."""
-        from peira.study import explaining
+        from peira.study.answers import explaining
 
         return explaining.rules(self.planner)
 
-    def salience(self, at: Mapping[str, Any] | None = None) -> Mapping[Any, Mapping[str, float]]:
+    def salience(self, at: Mapping[str, Any] | None = None) -> Mapping[Any, Mapping[Any, float]]:
         """Each factor's relative salience to a network or, `at` a design, its relative effect."""
         from peira.models.network.hypothesis import salience_of
 
@@ -310,13 +310,13 @@ class Study:
 
     def families(self) -> "Families":
         """The families of passing designs."""
-        from peira.study import explaining
+        from peira.study.answers import explaining
 
         return explaining.families(self.planner)
 
     def inspect(self, inputs: Mapping[str, Any]) -> "Inspection":
         """One design's verdict, the limit that governs it, and the nearest runs."""
-        from peira.study import explaining
+        from peira.study.answers import explaining
 
         return explaining.inspect(self.planner, inputs)
 
@@ -335,8 +335,8 @@ class Study:
         With `verify` (True for the study file's simulator, or a simulator), they are run, and
         the study learns from the results.
         """
-        from peira.study import explaining
-        from peira.study.loop import Goal
+        from peira.study.answers import explaining
+        from peira.study.running.loop import Goal
 
         def run(designs: Sequence[Mapping[str, Any]]) -> Sequence[Run]:
             simulator = None if verify is True else verify
@@ -349,13 +349,13 @@ class Study:
 
     def figures(self) -> Mapping[str, "Figure"]:
         """The report's figures by name, for a notebook."""
-        from peira.study import reporting
+        from peira.study.answers import reporting
 
         return reporting.figures_of(self.planner, self.settings.target_error)
 
     def report(self, path: Path | str | None = None) -> Path:
         """Write the report, one HTML file that works offline. By default it goes by the store."""
-        from peira.study import reporting
+        from peira.study.answers import reporting
 
         named = self.path or Path("report")
         path = named.with_suffix(".html") if path is None else Path(path)

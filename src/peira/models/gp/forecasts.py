@@ -72,7 +72,8 @@ class LabelProcess:
         return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
     def outlook(self, points: Points) -> Outlook:
-        posteriors, roles = [], []
+        posteriors: list[Posterior] = []
+        roles = []
         for found in self.findings.values():
             below = _below(found.accounts[0], points)
             posteriors += found.accounts[0].posteriors
@@ -96,7 +97,7 @@ def chance_inside(found: Findings[Classifier], points: Points) -> Floats:
     for account in found.accounts:
         all_below = _below(account, points).prod(axis=0)
         chances.append(1 - all_below if account.guess.side > 0 else all_below)
-    return np.clip(found.shares @ np.array(chances), 1e-9, 1 - 1e-9)
+    return np.asarray(np.clip(found.shares @ np.array(chances), 1e-9, 1 - 1e-9))
 
 
 def _blend(posteriors: Sequence[Posterior], roles: Floats, points: Points) -> Floats:

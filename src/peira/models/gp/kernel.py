@@ -110,7 +110,8 @@ class Kernel:
     @cached_property
     def nugget(self) -> float:
         """The variance that each run has to itself."""
-        return self.noise + _JITTER * (_CONSTANT + self.smooth + self.rough + self.trend.sum())
+        prior = _CONSTANT + self.smooth + self.rough + float(self.trend.sum())
+        return self.noise + _JITTER * prior
 
     def between(self, a: Inputs, b: Inputs) -> Floats:
         """The covariance of each point in `a` with each in `b`, without noise."""

@@ -59,13 +59,13 @@ class GaussianProcessLearner:
 def _learn_class(training: Training, inside: Mask, care: float) -> Findings[Classifier]:
     def runs_of(rows: Ints) -> ClassRuns:
         some = training.subset(rows)
-        return ClassRuns(some.space, some.points, some.weights, inside[rows] * 1.0)
+        return ClassRuns(some.space, some.points, some.weights, inside[rows].astype(float))
 
     def need(found: Findings[Classifier], points: Points) -> Floats:
         return _need(chance_inside(found, points))
 
     with one_thread():
-        return learn(training, inside * 1.0, runs_of, need, care)
+        return learn(training, inside.astype(float), runs_of, need, care)
 
 
 def _need(chance: Floats) -> Floats:

@@ -26,7 +26,7 @@ def tail(t: Floats) -> Floats:
     root = np.sqrt(4 + t * t)
     half = 2 / (root * (root + np.abs(t)))
     beyond = half**2 * (3 - 2 * half)
-    return np.where(t > 0, beyond, 1 - beyond)
+    return np.asarray(np.where(t > 0, beyond, 1 - beyond))
 
 
 class Mode(NamedTuple):
@@ -118,7 +118,7 @@ class NumberRuns(Runs[Regressor]):
         return np.arange(len(self.points))
 
     def notes_for(self, owners: Ints, modes: int) -> Floats:
-        return owners * 1.0
+        return owners.astype(float)
 
     def explain(self, guess: Guess, steps: int) -> Regressor:
         count = len(self.points)

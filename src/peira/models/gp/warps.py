@@ -43,7 +43,7 @@ class Warps(NamedTuple):
 def warps_for(values: Floats, response: Number, earlier: Floats) -> Warps:
     """The scales worth trying. `earlier` holds the centres of those that last fitted best."""
     low, high = values.min(), values.max()
-    span, middle = high - low, np.median(values)
+    span, middle = high - low, float(np.median(values))
     offers = [(middle, 1e5 * span, 0.0)]
     smallest = np.abs(values[values != 0]).min()
     if low > 0 or high < 0:

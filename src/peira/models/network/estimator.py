@@ -22,15 +22,24 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     The paper's network is `members=1, squares=False, sparsity=0`.
 
-    Args:
-        members: networks in the committee, whose chances are averaged.
-        hidden: tanh units in each.
-        squares: whether each number's square is an input too.
-        sparsity: how hard to silence idle inputs, relative to `decay`.
-        decay: the weight penalty. None chooses it by cross-validation.
-        max_steps: the most passes over the rows.
-        warm_start: whether `fit` trains on from the weights, and the scales, that it has.
-        random_state: fixes the starting weights. None is seed 0.
+    Parameters
+    ----------
+    members
+        Networks in the committee, whose chances are averaged.
+    hidden
+        Tanh units in each.
+    squares
+        Whether each number's square is an input too.
+    sparsity
+        How hard to silence idle inputs, relative to `decay`.
+    decay
+        The weight penalty. None chooses it by cross-validation.
+    max_steps
+        The most passes over the rows.
+    warm_start
+        Whether `fit` trains on from the weights, and the scales, that it has.
+    random_state
+        Fixes the starting weights. None is seed 0.
     """
 
     def __init__(

@@ -42,7 +42,7 @@ def by_stake(stakes: Stakes, points: Points, rng: np.random.Generator) -> Points
 
 def _resample(weights: Floats, size: int, rng: np.random.Generator) -> Ints:
     edges = np.cumsum(weights)
-    return np.searchsorted(edges, (np.arange(size) + rng.random()) / size * edges[-1])
+    return np.asarray(np.searchsorted(edges, (np.arange(size) + rng.random()) / size * edges[-1]))
 
 
 def _step(

@@ -15,6 +15,9 @@ _ASIDE = 0.15  # the worth of the responses with no say in the goal, against tho
 # doubt over a wide region deserves more runs than it claims.
 _TILT = 0.6
 _HOPELESS = 0.7  # a chance of failure
+# Users are told where the solver fails, so that edge is worth something even where it changes no
+# verdict: this much against the goal, until its doubt is down to a rough share of the space.
+_EDGE_WORTH, _ROUGH_EDGE = 0.2, 0.015
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,7 @@ class Stakes:
     space: Space
     model: FittedModel
     worths: dict[str, float]
+    edge_worth: float  # of the doubt whether the solver fails, for its own sake
 
     @classmethod
     def surveyed(cls, space: Space, model: FittedModel, survey: Points) -> tuple[Self, Floats]:
@@ -41,7 +45,9 @@ class Stakes:
         main = sum(mean for name, mean in typical.items() if name not in aside) + 1e-30
         rest = sum(typical[name] for name in aside) + 1e-30
         worths = {name: _ASIDE / rest if name in aside else 1 / main for name in typical}
-        stakes = cls(space, model, worths)
+        edge = _edge(prediction).mean() + 1e-30
+        attention = min(_EDGE_WORTH * max(edge - _ROUGH_EDGE, 0) / main, 1)
+        stakes = cls(space, model, worths, attention / edge)
         return stakes, stakes._total(prediction)
 
     def at(self, points: Points) -> Floats:
@@ -59,7 +65,10 @@ class Stakes:
 
     def _parts(self, prediction: Prediction) -> dict[str, Floats]:
         errors = _errors(self.space, prediction)
-        return {name: self.worths[name] * error + 1e-30 for name, error in errors.items()}
+        parts = {name: self.worths[name] * error + 1e-30 for name, error in errors.items()}
+        if self.edge_worth:
+            parts[FAILURE] = parts.get(FAILURE, 0) + self.edge_worth * _edge(prediction)
+        return parts
 
 
 def promise(prediction: Prediction) -> Floats:
@@ -69,6 +78,10 @@ def promise(prediction: Prediction) -> Floats:
     until it outweighed any small chance.
     """
     return np.clip(1 - prediction.p_failure / _HOPELESS, 0, 1)
+
+
+def _edge(prediction: Prediction) -> Floats:
+    return np.minimum(prediction.p_failure, 1 - prediction.p_failure)
 
 
 def _errors(space: Space, prediction: Prediction) -> dict[str, Floats]:

@@ -9,11 +9,11 @@ import numpy as np
 
 from peira.errors import PeiraError
 from peira.space import Factor, Levels, Number, Response, Space
-from peira.study.belonging import distances, stamp_of
-from peira.study.lines import Line, Sheet, is_predicted, read_results
+from peira.study.lab.belonging import distances, stamp_of
+from peira.study.lab.lines import Line, Sheet, is_predicted, read_results
+from peira.study.lab.telling import shown_note
 from peira.study.record import Record
 from peira.study.runs import Batch, Run
-from peira.study.telling import shown_note
 from peira.tables.column import Column
 from peira.tables.writing import Entry, Layout, check_format, write_table
 

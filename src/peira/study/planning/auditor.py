@@ -11,10 +11,10 @@ from peira.explain.drift import weights
 from peira.models.protocol import FittedModel
 from peira.space import Points, Space, fingerprints
 from peira.strategies.audit import SURE, Checks, audits
-from peira.study.fits import Fits
-from peira.study.ledger import Books, Ledger, place
+from peira.study.planning.fits import Fits
+from peira.study.planning.ledger import Books, Ledger, place
+from peira.study.planning.view import View
 from peira.study.runs import Run
-from peira.study.view import View
 
 _GAP = 10  # one run in so many is an audit
 _FIRST_GAP = 4  # until there are enough for a first figure
@@ -22,6 +22,7 @@ _CLOSING_GAP = 3  # while the model believes that it has met the target
 _CHECKS_AT_ONCE = (2, 4)  # at first, and once they lean toward drift
 _SPOT_CHECKS = 6  # when a study that had met its target is given more runs
 _RECALLED = 30  # scores that show how well the model did before a surprise
+_FEWEST_MISSES = 4
 
 
 class Trials(NamedTuple):
@@ -63,17 +64,20 @@ class Auditor:
     def checks_due(self, runs: Sequence[Run], books: Books, budget: int | None) -> int:
         """How many checks for drift to ask for now."""
         if books.drift.suspected:
-            waiting = sum(r.state == "pending" and "check" in (r.forecast or ()) for r in runs)
+            waiting = sum(run.state == "pending" and _is_check(run) for run in runs)
             return max(0, _CHECKS_AT_ONCE[books.drift.odds > 0] - waiting)
         met = self._ledger.store.note("met")
-        if met and budget and met["budget"] and budget > met["budget"]:
+        raised = met and budget and met["budget"] and budget > met["budget"]
+        if raised and books.drift.confirmed == met["drift"]:  # and no drift has been found since
             return max(0, int(met["runs"]) + _SPOT_CHECKS - len(runs))
         return 0
 
     def checks(self, view: View, taken: Points, n: int, rng: np.random.Generator) -> Trials:
         """Up to `n` checks of the runs from before the surprises."""
         runs, books, evidence, _ = view
-        calm = books.drift.calm if books.drift.suspected else place(books.finished[-1])
+        # Spot checks may already show a change, so they are no part of the past.
+        latest = next(run for run in reversed(books.finished) if not _is_check(run))
+        calm = books.drift.calm if books.drift.suspected else place(latest)
         earlier = np.array([place(run) <= calm for run in books.finished])
         past = evidence.subset(earlier)
         discounts = weights(len(past), len(evidence) - len(past))
@@ -97,11 +101,11 @@ class Auditor:
         """Before the surprises: each number's usual miss, and how often a sure label was wrong."""
         since = books.drift.confirmed
         scores = [each for each in books.scores if each.finished <= calm][-_RECALLED:]
-        misses = {
-            name: float(np.median(seen))
-            for name in self._space.numbers
-            if (seen := [each.misses[name] for each in scores if each.misses])
-        }
+        # A young model's misses are its own ignorance, and say little of the noise.
+        missed = [each.misses for each in scores if each.misses]
+        missed = missed[-max(len(missed) // 2, _FEWEST_MISSES) :]
+        numbers = self._space.numbers if missed else ()
+        misses = {name: float(np.median([each[name] for each in missed])) for name in numbers}
         sure = [each.loss for each in scores if each.outcomes and each.doubt < SURE]
         # Checks that differed in a suspicion that came to nothing have measured the noise.
         flips = [s.check[0] for s in books.scores if s.check and since < s.finished <= calm]
@@ -132,3 +136,7 @@ class Auditor:
                 return slots
             slots.append(slot)
             count += 1
+
+
+def _is_check(run: Run) -> bool:
+    return "check" in (run.forecast or ())

@@ -11,7 +11,7 @@ from peira.explain import rules as _rules
 from peira.explain.survey import Survey
 from peira.explain.wording import counted
 from peira.space import Points, fingerprints
-from peira.study.planner import Planner
+from peira.study.planning.planner import Planner
 from peira.study.runs import Run
 
 if TYPE_CHECKING:
@@ -68,7 +68,7 @@ def propose(
     run: Callable[[Sequence[Mapping[str, Any]]], Sequence[Run]] | None,
 ) -> proposals.Proposals:
     """Designs that are likely to pass. With `run`, they are tried, and come back as measured."""
-    from peira.study.frames import predictions
+    from peira.study.answers.predicting import predictions
 
     objective = proposals.Objective.of(planner.space, minimize, maximize)
     points, likely, note = proposals.propose(survey_of(planner), given, n, objective)

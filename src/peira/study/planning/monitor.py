@@ -12,8 +12,8 @@ from peira.explain.reading import LAG, Reading, Survey
 from peira.explain.scores import forecasts
 from peira.models.protocol import FittedModel
 from peira.space import Evidence, Floats, Points, Space
-from peira.study.fits import Fits, pack, unpack
-from peira.study.ledger import Books, Ledger, Workings, place
+from peira.study.planning.fits import Fits, pack, unpack
+from peira.study.planning.ledger import Books, Ledger, Workings, place
 from peira.study.runs import Run
 
 _GROWTH = 1.1  # a reading is stored whenever the runs have grown by this factor

@@ -9,8 +9,8 @@ from peira.errors import PeiraError
 from peira.simulators.protocol import Outcome
 from peira.space import Range
 from peira.space.values import as_text, folded, plain
-from peira.study.belonging import check_belongs, distances, forget_foreign_ids
-from peira.study.lines import Line, Sheet, is_predicted, read_results
+from peira.study.lab.belonging import check_belongs, distances, forget_foreign_ids
+from peira.study.lab.lines import Line, Sheet, is_predicted, read_results
 from peira.study.record import Record, holds
 from peira.study.runs import Run
 from peira.study.store import StoreError

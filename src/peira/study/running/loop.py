@@ -14,12 +14,12 @@ from peira.errors import PeiraError
 from peira.simulators.protocol import Job, Outcome
 from peira.simulators.runner import describe
 from peira.simulators.workers import Workers
-from peira.study.keeper import Keeper
-from peira.study.outages import OutageWatch, reopen_failures
-from peira.study.planner import Planner
+from peira.study.planning.planner import Planner
 from peira.study.record import Record
+from peira.study.running.keeper import Keeper
+from peira.study.running.outages import OutageWatch, reopen_failures
+from peira.study.running.sessions import Session
 from peira.study.runs import Batch, Run
-from peira.study.sessions import Session
 from peira.study.store import StoreError
 
 _LOSSES = 5  # how often one run may be lost with its worker before the study stops

@@ -16,8 +16,8 @@ from peira.report import figures as drawing
 from peira.report.canvas import Chart
 from peira.report.document import document
 from peira.report.findings import Findings, Results, RunRow
-from peira.study.explaining import survey_of
-from peira.study.planner import Planner
+from peira.study.answers.explaining import survey_of
+from peira.study.planning.planner import Planner
 from peira.study.runs import Run
 from peira.study.settings import Settings
 from peira.study.status import status_of

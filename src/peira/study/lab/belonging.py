@@ -8,7 +8,7 @@ import numpy as np
 
 from peira.errors import PeiraError
 from peira.space import Levels, Space
-from peira.study.lines import Line, Sheet
+from peira.study.lab.lines import Line, Sheet
 from peira.study.record import Record
 from peira.study.runs import Run
 from peira.study.store import Store

@@ -10,8 +10,8 @@ import numpy as np
 from peira.errors import PeiraError
 from peira.explain.drift import weights
 from peira.space import Evidence, Points, Space
-from peira.study.fits import Fits, Lazy
-from peira.study.ledger import Books, Ledger
+from peira.study.planning.fits import Fits, Lazy
+from peira.study.planning.ledger import Books, Ledger
 from peira.study.runs import Run
 
 

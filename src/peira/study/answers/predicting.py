@@ -11,7 +11,7 @@ from peira.errors import PeiraError
 from peira.models.protocol import FittedModel, Prediction
 from peira.space import Floats, Levels, Points, Space
 from peira.space.values import as_text
-from peira.study.planner import Planner
+from peira.study.planning.planner import Planner
 from peira.study.pool import RENAMED
 from peira.tables.column import Column
 from peira.tables.encoding import encode

@@ -19,13 +19,13 @@ from peira.space.factors import DIGITS
 from peira.strategies.catalogue import strategy_from
 from peira.strategies.protocol import Strategy
 from peira.strategies.space_filling import Random, SpaceFilling
-from peira.study.auditor import Auditor, Trials
-from peira.study.fits import Fits
-from peira.study.ledger import Books, Ledger, Workings
-from peira.study.monitor import Monitor
+from peira.study.planning.auditor import Auditor, Trials
+from peira.study.planning.fits import Fits
+from peira.study.planning.ledger import Books, Ledger, Workings
+from peira.study.planning.monitor import Monitor
+from peira.study.planning.view import View, Viewer
 from peira.study.runs import Batch, Run
 from peira.study.store import Store, StoreError
-from peira.study.view import View, Viewer
 
 _CHOOSE, _TEST = 1, 3  # separate random streams
 _WITHIN_REACH = 1.5  # an upper end under this many targets is worth a fresh look at every ask
@@ -163,7 +163,8 @@ class Planner:
         if found.high is None or not found.on_target:
             return ""
         self._ledger.keep("assessed", present)
-        self.store.put_note("met", {"budget": request.budget, "runs": len(view.runs)})
+        met = {"budget": request.budget, "runs": len(view.runs), "drift": books.drift.confirmed}
+        self.store.put_note("met", met)
         return (
             f"The target is met: the error is at most {percent(found.high)}, under "
             f"{number(100 * target)}%{_waiting(view.runs)}."

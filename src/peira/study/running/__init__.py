@@ -1,0 +1,1 @@
+"""Driving a simulator: dispatching runs, storing results, and resuming."""
