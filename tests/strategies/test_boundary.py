@@ -7,7 +7,7 @@ from scipy.special import ndtr
 
 from peira.models.learner import Outlook
 from peira.models.protocol import NumberForecast, Prediction
-from peira.space import Number, Space, distinct
+from peira.space import Levels, Number, Space, distinct
 from peira.strategies.boundary.lookahead import Lookahead
 from peira.strategies.boundary.strategy import Boundary
 from peira.strategies.space_filling import SpaceFilling
@@ -112,3 +112,17 @@ def test_gains_are_those_of_conditioning_outright():
     view.plan(7)
     expected = [stakes @ (deviations([2, 7]) - deviations([2, 7, run])) for run in range(9)]
     assert view.gains() == pytest.approx(expected, rel=5e-3)
+
+
+def test_a_level_that_no_run_has_had_is_tried_however_sure_the_model_is():
+    space = Space(SQUARE | {"alloy": Levels(list("pqrstu"))}, LIMITED)
+    points = space.sample(200, rng())
+    points = points[points[:, 2] != 4][:40]
+    evidence = evidence_of(space, points, y=points[:, :2].sum(axis=1))
+
+    class SureOfIt(Diagonal):
+        def predict(self, points):
+            return super().predict(points[:, :2] + (points[:, 2:] == 4))
+
+    chosen = Boundary().choose(space, evidence, SureOfIt(), 10, rng())
+    assert len(chosen) == 10 and np.sum(chosen[:, 2] == 4) == 1

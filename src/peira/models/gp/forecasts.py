@@ -15,6 +15,10 @@ from peira.models.learner import Outlook
 from peira.models.protocol import Memory, NumberForecast
 from peira.space import Floats, Number, Points
 
+# A class's chance is this much by Student's law and the rest by the normal. With the normal alone,
+# too many mistakes fall where the model is sure.
+_HEAVY = 0.4
+
 
 @dataclass(frozen=True)
 class NumberProcess:
@@ -88,7 +92,8 @@ class LabelProcess:
 def _below(account: Classifier, points: Points) -> Floats:
     """Modes × points: the chance that the latent is below zero."""
     moments = [posterior.moments(points) for posterior in account.posteriors]
-    return np.array([ndtr(-mean / np.sqrt(variance)) for mean, variance in moments])
+    heights = np.array([mean / np.sqrt(variance) for mean, variance in moments])
+    return np.asarray((1 - _HEAVY) * ndtr(-heights) + _HEAVY * tail(heights))
 
 
 def chance_inside(found: Findings[Classifier], points: Points) -> Floats:

@@ -9,6 +9,7 @@ from peira.models.protocol import FittedModel
 from peira.models.threads import one_thread
 from peira.space import Evidence, Points, Space, fingerprints
 from peira.strategies.boundary.lookahead import Lookahead, best_runs
+from peira.strategies.boundary.scouts import scouts
 from peira.strategies.boundary.shortlist import by_stake, outposts, witnesses
 from peira.strategies.boundary.stakes import Stakes, promise
 from peira.strategies.space_filling import SpaceFilling
@@ -50,7 +51,12 @@ class Boundary:
                 else [unused[:_SPARES], outposts(stakes, size // 2, rng)]
             )
             drawn = witnesses(stakes, survey, totals, rng)
-            planned = _plan(stakes, drawn, np.vstack(others), evidence, min(n, _MOST_PLANNED))
+            count = min(n, _MOST_PLANNED)
+            sent = scouts(space, survey, totals, evidence.taken, count)
+            rest = _plan(
+                stakes, drawn, np.vstack(others), evidence.awaiting(sent), count - len(sent)
+            )
+        planned = np.vstack([rest, sent])
         unused = unused[~np.isin(fingerprints(unused), fingerprints(planned))]
         return np.vstack([planned, unused])[:n]
 
