@@ -73,3 +73,15 @@ def test_a_mistake_stores_nothing(run, result, words):
     with pytest.raises(PeiraError, match=words):
         study.tell(run, result)
     assert study.runs[0].state == "pending"
+
+
+def test_an_import_is_matched_with_runs_as_they_now_stand(tmp_path):
+    study, other = line_study(path=tmp_path / "s.db"), line_study(path=tmp_path / "s.db")
+    first = study.add({"x": 0.25}, 1)
+    with pytest.raises(PeiraError), study.store.writing():
+        study.add({"x": 0.5}, 2)
+        assert study.add({"x": 0.5}, 2) is None
+        study.tell(99, 1)
+    other.tell(first.id, 1, inputs={"x": 0.75}, correct=True)
+    assert study.add({"x": 0.75}, 1) is None
+    assert study.add({"x": 0.25}, 1) and study.add({"x": 0.5}, 2)

@@ -11,7 +11,7 @@ from peira.simulators.results import outcome_of
 from peira.space import Space
 from peira.space.values import as_text, plain
 from peira.study.runs import Run, State
-from peira.study.store import Store
+from peira.study.store import Mark, Store
 
 if TYPE_CHECKING:
     from peira.study.pool import Pool
@@ -24,7 +24,9 @@ class Record:
         self.space = space
         self.store = store
         self.pool = pool
-        self._designs: dict[int, tuple[object, Hashable]] = {}
+        self._mark: Mark | None = None
+        self._design_of: dict[int, Hashable] = {}
+        self._runs_of: defaultdict[Hashable, dict[int, Run]] = defaultdict(dict)
 
     def find(self, run_id: object) -> Run:
         """The run with this id."""
@@ -106,20 +108,25 @@ class Record:
             for inputs, outcome, note in earlier
         ]
         with self.store.writing():
-            unmatched = self.by_design(besides)
+            designs = {self.design(run.inputs): run.inputs for run in runs}
+            unmatched = {
+                design: [run for run in self.alike(inputs) if run.id not in besides]
+                for design, inputs in designs.items()
+            }
             news = [run for run in runs if not self._claim(unmatched[self.design(run.inputs)], run)]
             return [self._place(unmatched[self.design(run.inputs)], run, correct) for run in news]
 
-    def by_design(self, besides: Collection[int] = ()) -> defaultdict[Hashable, list[Run]]:
-        """The runs of each design."""
-        groups: defaultdict[Hashable, list[Run]] = defaultdict(list)
-        for run in self.store.runs():
-            inputs, design = self._designs.get(run.id, (None, None))
-            if inputs is not run.inputs:
-                _, design = self._designs[run.id] = run.inputs, self.design(run.inputs)
-            if run.id not in besides:
-                groups[design].append(run)
-        return groups
+    def alike(self, inputs: Mapping[str, Any]) -> list[Run]:
+        """The runs of this design, by id."""
+        self._mark, changed = self.store.changes(self._mark)
+        if changed is None:
+            self._design_of, self._runs_of, changed = {}, defaultdict(dict), self.store.runs()
+        for run in changed:
+            if run.id in self._design_of:
+                del self._runs_of[self._design_of[run.id]][run.id]
+            design = self._design_of[run.id] = self.design(run.inputs)
+            self._runs_of[design][run.id] = run
+        return [run for _, run in sorted(self._runs_of.get(self.design(inputs), {}).items())]
 
     def has_held(self, run: Run, outcome: Outcome) -> bool:
         """Whether the run holds all that the outcome says, or did before it was corrected."""

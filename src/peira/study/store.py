@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from peira import limits
 from peira.errors import PeiraError
@@ -42,6 +42,8 @@ _SCHEMA = (
 _COLUMNS = tuple(each.name for each in fields(Run))
 _JSON_COLUMNS = {"inputs", "responses", "asked", "forecast"}
 
+Mark: TypeAlias = tuple[list[int], int]  # a moment in a store's changes
+
 
 class StoreError(PeiraError):
     """The store cannot be read or written. What it held before is intact."""
@@ -58,6 +60,7 @@ class Store:
         self.path = path
         self._lock = threading.RLock()
         self._runs: dict[int, Run] = {}
+        self._changed: list[int] = []  # the id behind each change that has been read
         self._revision = 0
         with self._guarded():
             self._db = sqlite3.connect(
@@ -82,7 +85,7 @@ class Store:
                 yield
                 self._db.execute("COMMIT")
             except BaseException:
-                self._runs, self._revision = {}, 0
+                self._runs, self._changed, self._revision = {}, [], 0
                 self._db.rollback()
                 raise
 
@@ -98,6 +101,15 @@ class Store:
         with self._guarded():
             self._refresh()
             return list(self._runs.values())
+
+    def changes(self, since: Mark | None) -> tuple[Mark, list[Run] | None]:
+        """A mark for the present, and the runs written since an earlier one; None if unknown."""
+        with self._guarded():
+            self._refresh()
+            now = self._changed, len(self._changed)
+            if since is None or since[0] is not self._changed:  # a rollback voids a mark
+                return now, None
+            return now, [self._runs[each] for each in self._changed[since[1] :]]
 
     def run(self, run_id: int) -> Run | None:
         """One run, if there is one with that id."""
@@ -165,6 +177,7 @@ class Store:
         query = f"SELECT {', '.join(_COLUMNS)}, revision FROM runs WHERE revision > ?"
         for *row, revision in sorted(self._db.execute(query, (self._revision,)).fetchall()):
             self._runs[row[0]] = _to_run(row)
+            self._changed.append(row[0])
             self._revision = max(self._revision, revision)
 
     def _version(self) -> int | None:

@@ -34,7 +34,8 @@ def descend(network: Network, lesson: Lesson, steps: int) -> Network:
         convex = better & (curvature > 1e-12) & (size > 1e-20)
         history.append((move, change, convex / np.where(convex, curvature, 1)))
         scale = np.divide(curvature, size, out=scale, where=convex)
-        length = np.where(better, np.minimum(4 * length, np.where(convex, 1, 16)), length / 4)
+        longest = np.where(convex, 1, 16).astype(length.dtype)  # or all would turn to doubles
+        length = np.where(better, np.minimum(4 * length, longest), length / 4)
         weights = np.where(better, weights + move, weights)
         gradient = np.where(better, new_gradient, gradient)
         value = np.where(better[:, 0], new_value, value)

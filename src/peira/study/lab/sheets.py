@@ -102,9 +102,8 @@ def check_replaceable(record: Record, path: Path, *, any_table: bool = True) -> 
             f"{path} is there already, and may hold results ({str(error).rstrip('.')}). "
             "Write to another file, or delete this one."
         ) from None
-    alike = record.by_design()
     for line in sheet.lines:
-        if not _is_stored(record, line, alike[record.design(line.inputs)]):
+        if not _is_stored(record, line, record.alike(line.inputs)):
             raise PeiraError(
                 f"{sheet.table.place(line.row)} holds something that is not stored yet. "
                 "Store it first with `peira tell`, or write to another file."
