@@ -15,7 +15,7 @@ from benchmarks.fewest_runs import figure, tables
 from benchmarks.fewest_runs.curves import Curve, curves
 from benchmarks.fewest_runs.methods import DEFAULT, METHODS
 from benchmarks.fewest_runs.problem import BUDGETS
-from benchmarks.fewest_runs.problems import POOLS, SIMULATORS, problem
+from benchmarks.fewest_runs.problems import ASIDE, POOLS, SIMULATORS, problem
 from benchmarks.summary import FIGURES, OUT
 
 SEEDS = 10
@@ -25,6 +25,11 @@ QUICK = {
     "modes": ["numbers"],
     "seeds": 1,
     "fresh": True,
+}
+HELD_ASIDE = {
+    "problems": list(ASIDE),
+    "methods": [name for name, method in METHODS.items() if method.kind != "paper"],
+    "seeds": 5,
 }
 
 
@@ -38,8 +43,9 @@ def parse():
     parser.add_argument("--workers", type=int, default=1)
     parser.add_argument("--fresh", action="store_true", help="compute the chosen curves again")
     parser.add_argument("--quick", action="store_true", help="a smoke run, in a folder of its own")
-    if parser.parse_args().quick:
-        parser.set_defaults(**QUICK)
+    parser.add_argument("--aside", action="store_true", help="the problems kept out of tuning")
+    asked = parser.parse_args()
+    parser.set_defaults(**(QUICK if asked.quick else HELD_ASIDE if asked.aside else {}))
     return parser.parse_args()
 
 
@@ -59,7 +65,7 @@ def main():
     if "PEIRA_DATA" not in os.environ and set(options.problems) & set(POOLS):
         print("The pools are left out: PEIRA_DATA does not name their folder.", file=sys.stderr)
         options.problems = [name for name in options.problems if name not in POOLS]
-    folder = OUT / "fewest_runs" / ("quick" if options.quick else "")
+    folder = OUT / "fewest_runs" / ("quick" if options.quick else "aside" if options.aside else "")
     chosen = curves(folder, options.problems, options.modes, options.methods, options.seeds)
     sources = dict.fromkeys(curve.source for curve in chosen)
     compute([each for each in sources if options.fresh or not each.path.exists()], options.workers)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import peira
-from benchmarks.fewest_runs import formulas
+from benchmarks.fewest_runs import aside, formulas
 from benchmarks.fewest_runs.problem import Problem
 from peira.bridge import simulator as bridge
 from peira.simulators.protocol import Job
@@ -140,10 +140,31 @@ _POOLS = {
     "mushroom": partial(_pool, passing="e"),
     "adult": partial(_pool, passing=">50K", noisy=True),
 }
-SIMULATORS, POOLS = tuple(_SIMULATORS), tuple(_POOLS)
+_ABSORBER = [(0.02, 0.3), (0.7, 1.2), (0.02, 0.3), (0.6, 1.4), (0.01, 0.08)]
+_THROW = [(15, 45), (15, 80), (0.05, 0.8), (-8, 8), (0, 10)]
+_REACTOR = [(320, 390), (5, 120), (0.2, 3), (4, 8), (100, 800), (1, 10)]
+_COOLER = {
+    "flow": Range(0.1, 3, log=True),
+    "bore": Range(0.005, 0.025),
+    "length": Range(1, 6),
+    "tubes": Range(2, 40, step=1),
+    "fouling": Range(0, 5e-4),
+    "fluid": Levels(["water", "glycol", "oil"]),
+}
+_ASIDE = {
+    "absorber": _of(aside.absorber, _ABSORBER, {"gain": Number(max=2)}),
+    "throw": _of(aside.throw, _THROW, {"up": Number(min=-10, max=15), "along": Number(min=25)}),
+    "cooler": _of(
+        aside.cooler, _COOLER, {"effectiveness": Number(min=0.15), "kilopascals": Number(max=2)}
+    ),
+    "noisy-reactor": _of(
+        aside.reactor, _REACTOR, {"yield": Number(min=0.4)}, noise={"yield": 0.02}, noisy=True
+    ),
+}
+SIMULATORS, POOLS, ASIDE = tuple(_SIMULATORS), tuple(_POOLS), tuple(_ASIDE)
 
 
 @cache
 def problem(name):
     """The problem of that name. Pools are read from the folder that PEIRA_DATA names."""
-    return (_SIMULATORS | _POOLS)[name](name)
+    return (_SIMULATORS | _POOLS | _ASIDE)[name](name)
