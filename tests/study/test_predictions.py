@@ -114,7 +114,7 @@ def test_predictions_are_not_taken_for_results_nor_written_over_their_input(cli,
     for _ in range(2):
         assert predict("x,grade\n1,a\n", "-o", "out.xlsx").code == 0
     assert "look like predictions" in cli("tell", study.settings.file, "out.xlsx").err
-    assert "is the table being read" in predict("x,grade\n1,a\n", "-o", "in.csv").err
+    assert "it is being read" in predict("x,grade\n1,a\n", "-o", "in.csv").err
 
 
 def test_an_empty_study_claims_nothing(cli, tmp_path):

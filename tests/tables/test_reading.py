@@ -286,3 +286,16 @@ def test_any_damaged_workbook_gives_a_table_or_a_message(tmp_path_factory, data)
         for name, part in parts.items():
             archive.writestr(name, part)
     read_or_refused(path, path.read_bytes()[: data.draw(st.sampled_from([None, None, None, 900]))])
+
+
+@pytest.mark.parametrize("form", ["${:,.2f}", "{:.2f} €", "{:.2f}%", "{:.2f} mm"])
+def test_a_column_with_one_unit_throughout_is_numbers(read, form):
+    values = [1250.5, 20.25, 7, 300, 45_000.75]
+    rows = "".join(f'"{form.format(value)}",{2 + 2 * (value > 99)} door\n' for value in values)
+    doors = ["4 door", "2 door", "2 door", "4 door", "4 door"]
+    assert cells(read(f"cost,body\n{rows}")) == {"cost": values, "body": doors}
+
+
+def test_mixed_currencies_and_an_undeclared_percent_are_not_guessed_at(read):
+    table = read("cost,share\n$5,12%\n€7,15%\n")
+    assert len(table.numbers(0)[1]) == len(table.numbers(1)[1]) == 2

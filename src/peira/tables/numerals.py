@@ -7,8 +7,12 @@ from collections.abc import Iterable
 # In any column these stand for a missing value. "Na" and "None" can be real levels.
 GAPS = frozenset({"", "?", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null"})
 NUMBER_GAPS = GAPS | {"-", "--", "–", "—", ".", "na", "n.a.", "NAN", "None", "none"}
+CURRENCIES = frozenset("$€£¥")
 
 _LONGEST = 400
+_WITH_UNIT = re.compile(
+    r"-?([$€£¥])\s?-?[\d.,]+|-?\d[\d.,]*(?:\s?([$€£¥%]|°[CF]?)|\s([^\W\d_][^\s,.]{0,7}))"
+)
 _PATTERNS = {
     mark: re.compile(
         rf"[+-]?(?=[{mark}]?\d)([1-9]\d{{0,2}}([{group} '’]\d{{3}})+|\d*)"
@@ -48,6 +52,27 @@ def proven_marks(cells: Iterable[str]) -> set[str]:
     """The decimal marks that some cell can only be read with."""
     found = (readings(cell.strip()) for cell in cells if "." in cell or "," in cell)
     return {next(iter(each)) for each in found if len(each) == 1}
+
+
+def shared_unit(cells: Iterable[str]) -> str | None:
+    """The currency or unit that stands beside the number in every cell, if there is one.
+
+    >>> shared_unit(["$5", "-$1,200.50"]), shared_unit(["5 mm", "2 m"]), shared_unit(["4A", "5A"])
+    ('$', None, None)
+    """
+    units = set()
+    for cell in cells:
+        if not (match := _WITH_UNIT.fullmatch(cell[:_LONGEST])):
+            return None
+        units.add(match[1] or match[2] or match[3])
+    return units.pop() if len(units) == 1 else None
+
+
+def without_unit(text: str, unit: str | None) -> str:
+    """The text less a unit after its number, or a currency on either side."""
+    if unit in CURRENCIES:
+        return re.sub(rf"\s*[{unit}]\s*", "", text, count=1)
+    return text.removesuffix(unit or "").rstrip()
 
 
 def is_number(cell: object) -> bool:

@@ -14,7 +14,14 @@ from peira.space import Floats, Ints, Value
 from peira.tables.column import Column
 from peira.tables.headers import key_of, split_unit
 from peira.tables.levels import Faults, as_levels, from_text, spread, tidied, trimmed
-from peira.tables.numerals import NUMBER_GAPS, proven_marks, readings
+from peira.tables.numerals import (
+    CURRENCIES,
+    NUMBER_GAPS,
+    proven_marks,
+    readings,
+    shared_unit,
+    without_unit,
+)
 
 _SAMPLE = 20_000  # characters of a column, from which its notation is judged
 _CODE = re.compile(r"\0 *(0\d|\d{16,} *(?![^\0]))")  # 007, or more digits than a float holds
@@ -102,6 +109,8 @@ class Table:
         if (values := self._plain_numbers(index)) is not None:
             return values, {}
         cells = self.cells(index)
+        if unit is None and self._units[index] in CURRENCIES:  # any other unit may be the wrong one
+            unit = self._units[index]
         return spread(cells, [self.number(level, index, unit) for level in cells.levels or ()])
 
     def column(self, index: int, *, levels: bool = False, strict: bool = True) -> Column:
@@ -113,6 +122,11 @@ class Table:
         content, name = self.contents[index], self.names[index]
         if isinstance(content, Column) and content.levels is None and not levels:
             return replace(content, name=name, whole=content.whole or self._whole(content.values))
+        if strict and not levels and self._units[index]:
+            values, faults = self.numbers(index, self._units[index])
+            if _are_measurements(values):  # and not sizes, such as "2 door" and "4 door"
+                self.refuse(faults, index)
+                return Column(name, values, whole=self._whole(values))
         if not levels and self._may_be_numbers(index):
             values, faults = self.numbers(index)
             numeric = not faults and not np.isnan(values).all()
@@ -155,7 +169,7 @@ class Table:
     def _may_be_numbers(self, index: int) -> bool:
         text = self._text(index)
         if isinstance(self.contents[index], str):
-            sample = {cell.strip() for cell in _split(text[:_SAMPLE])} - NUMBER_GAPS
+            sample = self._sample(index)
             if len(sample) > 20 and not any(map(readings, sample)):
                 return False
         return not _CODE.search(text)
@@ -181,7 +195,7 @@ class Table:
             return f"{cell} is not a number." if isinstance(cell, bool) else float(cell)
         if cell in NUMBER_GAPS:
             return np.nan
-        text = cell.removesuffix(unit or "").rstrip()
+        text = without_unit(cell, unit)
         found = readings(text)
         if not found:
             return f"{cell[:80]!r} is not a number. Give a plain number, or leave it empty."
@@ -214,9 +228,21 @@ class Table:
 
     @cached_property
     def _marks(self) -> list[set[str]]:
-        samples = (self._text(index)[:_SAMPLE] for index in range(len(self.names)))
-        # A sample that was cut short ends in half a cell.
-        return [proven_marks(set(_split(s)[: -1 if len(s) == _SAMPLE else None])) for s in samples]
+        return [
+            proven_marks(without_unit(cell, unit) for cell in self._sample(index))
+            for index, unit in enumerate(self._units)
+        ]
+
+    @cached_property
+    def _units(self) -> list[str | None]:
+        return [shared_unit(self._sample(index)) for index in range(len(self.names))]
+
+    def _sample(self, index: int) -> set[str]:
+        """The first cells of a column, without the gaps."""
+        text = self._text(index)[:_SAMPLE]
+        # A text that was cut short ends in half a cell.
+        cells = _split(text)[: -1 if len(text) == _SAMPLE else None]
+        return set(map(str.strip, cells)) - NUMBER_GAPS
 
     @cached_property
     def _file_marks(self) -> set[str]:
@@ -228,6 +254,11 @@ class Table:
 
 def _split(text: str) -> list[str]:
     return text.split("\0")[1:]
+
+
+def _are_measurements(values: Floats) -> bool:
+    numbers = np.unique(values[np.isfinite(values)])
+    return len(numbers) > 20 or bool(len(numbers) > 4 and (numbers % 1).any())
 
 
 def _meant_as_numbers(values: Floats, faults: Faults) -> bool:
