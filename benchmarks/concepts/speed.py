@@ -15,21 +15,23 @@ from benchmarks.summary import markdown
 from peira import ConceptClassifier, ConceptHierarchy
 
 _FRESH_PROCESS = """
-import json, resource, sys, time
+import json, re, sys, time
 import numpy as np
 from benchmarks.concepts.datasets import clustered
 from peira import ConceptHierarchy
+
+def peak():  # getrusage would count the parent's memory too
+    return int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1024
 
 rows, nominal, numeric, levels = map(int, sys.argv[1:])
 frame = clustered(rows, nominal, numeric)
 if levels:
     frame["town"] = (np.argsort(np.argsort(frame["x0"])) * levels // rows).astype(str)
-before, start = resource.getrusage(0).ru_maxrss, time.process_time()
+before, start = peak(), time.process_time()
 tree = ConceptHierarchy().fit(frame)
-fitted = time.process_time()
+fitted, after = time.process_time(), peak()
 tree.complete(frame[:10].iloc[:, 1:])
-peak = resource.getrusage(0).ru_maxrss
-print(json.dumps([fitted - start, time.process_time() - fitted, before / 1024, peak / 1024]))
+print(json.dumps([fitted - start, time.process_time() - fitted, before, after]))
 """
 
 
