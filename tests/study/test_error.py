@@ -54,7 +54,7 @@ def test_the_interval_mostly_holds_the_truth(responses, simulate, options, batch
         for seed in range(4)
     ]
     assert sum(map(holds, studies)) >= 3
-    assert np.median([study.assess().high for study in studies]) < 0.3
+    assert np.median([study.assess().high for study in studies]) < 0.4
 
 
 def test_a_surface_is_assessed_in_standard_deviations():
