@@ -6,6 +6,7 @@ Every step is a study in memory being told a batch and asked for the next.
 import argparse
 import resource
 import time
+import warnings
 from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
@@ -67,7 +68,7 @@ def kriging_times(runs, factors, batch, mode):
     inputs = np.random.default_rng(0).random((runs + 3 * batch, factors))
     values = respond(inputs) if mode == "numbers" else np.sign(1.5 - respond(inputs))
     inputs, surface = (inputs - 0.5) * 12**0.5, Surface(2.5, (-np.inf, 1.5))
-    with threadpool_limits(1):
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
         sizes = range(runs, len(inputs) + 1, batch)
         fresh, *warm = (seconds(surface.fit, inputs[:size], values[:size]) for size in sizes)
     return fresh, float(np.mean(warm))

@@ -20,6 +20,7 @@ _GROWTH = 1.1  # a reading is stored whenever the runs have grown by this factor
 _LAGS = (0.5, 0.8)  # a stored map will do for churn when its share of the runs is between these
 _RECENT = 0.4  # runs before this share of the study say too little to be worth a hindcast
 _BLOCK = 1.35  # one model of the past forecasts the runs up to this many times its own
+_MANY_IMPORTS = 200
 _NEAR = 0.05  # an audit that was set within this share of each range still counts as one
 
 
@@ -53,7 +54,9 @@ class Monitor:
         Their maps join `maps`.
         """
         reading = self._read(self._fits.warm(evidence), books, evidence, maps)
-        if not reading.shares or reading.runs < FEWEST_RUNS:
+        # After a large import, churn would cost a second fit long before there can be a figure.
+        imported = not books.scores and reading.runs > _MANY_IMPORTS
+        if not reading.shares or reading.runs < FEWEST_RUNS or imported:
             return Workings([reading])
         readings, earlier = [], self._earlier_map(books, reading.runs, maps)
         if earlier is None:
