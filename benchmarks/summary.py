@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
 
 OUT = Path(__file__).parent / "out"
 FIGURES = Path(__file__).parents[1] / "docs" / "benchmarks"
@@ -13,6 +12,8 @@ FIGURES = Path(__file__).parents[1] / "docs" / "benchmarks"
 
 def mean_interval(values: ArrayLike) -> tuple[float, float]:
     """The mean, and the half-width of its 95% interval by Student's t."""
+    from scipy import stats  # late: a child's peak memory starts from its parent's
+
     sample = np.asarray(values, dtype=float)
     if len(sample) < 2:
         return float(sample.mean()), float("nan")

@@ -14,11 +14,9 @@ from pathlib import Path
 
 from benchmarks.measure import PEIRA, Cost, cost_of
 from benchmarks.speed import methods
-from benchmarks.speed.inputs import Size
 from benchmarks.summary import markdown
 
-SIZES = {"small": Size(6, 100, 1_000), "usual": Size(12, 500, 10_000)}
-SIZES["large"] = Size(12, 5_000, 100_000)
+SIZES = {"small": (6, 100, 1_000), "large": (12, 5_000, 100_000)}  # factors, runs, rows of a table
 _BRIDGE = "--knowledge bridges.db"
 COMMANDS = [
     "--help",
