@@ -60,7 +60,7 @@ def draw(means, stages, untrained, path):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true")
-    parser.add_argument("--seeds", type=int, default=8)
+    parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--resume", action="store_true", help="keep the seeds already measured")
     options = parser.parse_args()
     quick = options.quick

@@ -6,6 +6,11 @@ import numpy as np
 import pytest
 
 from peira.models.doubt import doubt
+from peira.models.gp.accounts import Guess
+from peira.models.gp.forecasts import NumberProcess
+from peira.models.gp.regression import NumberRuns
+from peira.models.gp.search import Findings
+from peira.models.gp.warps import warps_for
 from peira.space import Label, Number, Range, Space
 from tests.models.studies import (
     LIMITED,
@@ -56,6 +61,26 @@ def test_the_worst_of_several_numbers_keeps_its_kink():
     fresh = space.sample(2000, rng(1))
     mean = grown(space, worst, 50).predict(fresh).numbers["y"].mean
     assert np.quantile(np.abs(mean - worst(*fresh.T)), 0.95) < 2e-3
+
+
+def test_a_cliff_that_three_runs_have_found_does_not_claim_the_space():
+    space = Space(cube(3), LIMITED)
+    cliff = [[0.97, 0.98, 0.3], [0.99, 0.93, 0.7], [0.94, 0.96, 0.5]]
+    points = np.vstack([0.9 * space.sample(60, rng()), cliff])
+    values = np.append(points[:60, 0] + points[:60, 2] ** 2, [5.0, 3.0, 2.0])
+    warps = warps_for(values, LIMITED["y"], np.empty(0))
+    runs = NumberRuns(space, points, np.ones(63), values, warps)
+    owners = np.repeat([0.0, 1.0], [60, 3])
+    account = runs.explain(Guess(0, 1, np.tile(runs.prior(2).mean, (2, 1)), owners), 8)
+    fresh = 0.9 * space.sample(2000, rng(1))
+
+    def error(account):
+        found = NumberProcess(Findings([account], np.ones(1), {}), LIMITED["y"], {})
+        return np.mean(
+            (found.forecast(fresh).p_within > 0.5) != (fresh[:, 0] + fresh[:, 2] ** 2 <= 1)
+        )
+
+    assert error(runs.finish(account)) < 0.02 < error(account) / 5
 
 
 def test_a_verdict_with_two_ways_to_fail_gets_modes():

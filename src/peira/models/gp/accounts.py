@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, Protocol, TypeVar, cast
 
 import numpy as np
 
@@ -68,6 +68,10 @@ class Runs(ABC, Generic[A]):
     @abstractmethod
     def notes_for(self, owners: Ints, modes: int) -> Floats:
         """The notes that start each telling run in its owner's mode. Other runs have owner -1."""
+
+    def finish(self, account: Any) -> A:
+        """The account, made ready to forecast. This is spent only on those that are heard."""
+        return cast(A, account)
 
     @cached_property
     def bases(self) -> list[Basis]:

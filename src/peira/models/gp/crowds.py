@@ -39,7 +39,8 @@ def learn(
         wanted = need(found, training.points[older]) * training.weights[older]
         older = older[np.argsort(rng.exponential(size=len(older)) / (wanted + 1e-12))[:room]]
     runs = runs_of(np.concatenate([sample, older, newest]))
-    return Findings([runs.explain(found.accounts[0].guess, 0)], np.ones(1), found.memory)
+    account = runs.finish(runs.explain(found.accounts[0].guess, 0))
+    return Findings([account], np.ones(1), found.memory)
 
 
 def _sample(training: Training, outcomes: Floats) -> Ints:

@@ -1,7 +1,7 @@
 """Gaussian processes for a number, on whichever scale suits the number best."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -11,10 +11,13 @@ from peira.models.gp.accounts import STEPS_A_ROUND, Guess, Runs
 from peira.models.gp.kernel import Basis, Inputs, Kernel
 from peira.models.gp.posterior import Posterior, inverse_root, staleness
 from peira.models.gp.prior import Belief, Beliefs, Prior
+from peira.models.gp.sites import BLANK, settle
 from peira.models.gp.warps import Warp, Warps
 from peira.space import Floats, Ints, Mask, Points
 
 _FEWEST_RUNS = 3  # of a mode
+_MOST_BOUNDS = 150  # runs of other modes that one mode is held to
+_CLEAR = 3.0  # standard deviations short of a run's value, at which a mode needs no holding
 
 
 def tail(t: Floats) -> Floats:
@@ -32,6 +35,7 @@ def tail(t: Floats) -> Floats:
 class Mode(NamedTuple):
     """One Gaussian process for a number."""
 
+    rows: Mask  # the runs that are its own
     posterior: Posterior
     warp: Warp
     amplitude: float  # turns the kernel's standard deviations into those of the warped values
@@ -135,6 +139,42 @@ class NumberRuns(Runs[Regressor]):
             accounts.append(account)
         return max(accounts, key=lambda account: account.score)
 
+    def finish(self, account: Regressor) -> Regressor:
+        if len(account.modes) == 1:
+            return account
+        guess = account.guess
+        modes = [self._held(mode, guess.basis, guess.side) for mode in account.modes]
+        return replace(account, modes=modes)
+
+    def _held(self, mode: Mode, basis: int, side: int) -> Mode:
+        """The mode, once it also knows that it fell short of the value at every other mode's run.
+
+        A mode of a few runs, such as a cliff that was just found, would otherwise claim the space.
+        """
+        posterior, targets = mode.posterior, self.warps.targets[:, mode.choice]
+        mean, deviation = mode.moments(self.points)
+        heights = side * (mean - targets) / deviation
+        heights[mode.rows | (self.weights < 1)] = -np.inf
+        others = np.argsort(-heights)[:_MOST_BOUNDS]
+        others = others[heights[others] > -_CLEAR]
+        if not len(others):
+            return mode
+        # The latents are the mode's departures from its mean there, in standard deviations.
+        correlation = posterior.correlation(self.points[others])
+        nugget = max(float(np.min(1 - correlation.diagonal())), 1e-9)
+        np.fill_diagonal(correlation, 1)
+        blank = np.tile([[BLANK], [0.0]], (1, 1, len(others)))
+        far = np.zeros(len(others), dtype=bool)
+        settled = settle([(correlation, nugget)], far, blank, 20, heights[others])
+        precisions, shifts = settled.sites[0]
+        values, noises, rows = targets.copy(), np.zeros(len(targets)), mode.rows.copy()
+        values[others] = mean[others] + side * deviation[others] * shifts / precisions
+        noises[others] = (deviation[others] / mode.amplitude) ** 2 / precisions
+        rows[others] = True
+        inputs, kernel = self.inputs[basis].take(rows), posterior.kernel
+        root = inverse_root(kernel.among(inputs) * staleness(self.weights[rows]), noises[rows])
+        return mode._replace(posterior=Posterior.of(kernel, inputs, root, values[rows]))
+
     def _round(self, guess: Guess, steps: int) -> tuple[Regressor, Guess]:
         """Fit each mode to its own runs. Then give each run to the mode that best foretells it."""
         owned = guess.notes == np.arange(len(guess.thetas))[:, None]
@@ -144,7 +184,7 @@ class NumberRuns(Runs[Regressor]):
             self._mode(guess.basis, rows, prior, theta, steps)
             for rows, theta in zip(owned, guess.thetas[alive], strict=True)
         ]
-        foretold = [self._foretell(*pair, guess.side) for pair in zip(modes, owned, strict=True)]
+        foretold = [self._foretell(mode, guess.side) for mode in modes]
         claims, clear = np.swapaxes(foretold, 0, 1)
         bids, placed = claims - clear, owned.any(axis=0)
         score = sum(mode.score for mode in modes) + clear[~owned].sum()
@@ -169,11 +209,13 @@ class NumberRuns(Runs[Regressor]):
         best = int(np.argmax(shares))
         posterior = Posterior.of(kernel, problem.inputs, root, problem.targets[:, best])
         warp, amplitude = Warp(*self.warps.table[best]), variances[best] ** 0.5
-        return Mode(posterior, warp, amplitude, theta, best, score + prior.log_density(theta)[0])
+        score += prior.log_density(theta)[0]
+        return Mode(rows, posterior, warp, amplitude, theta, best, score)
 
-    def _foretell(self, mode: Mode, rows: Mask, side: int) -> tuple[Floats, Floats]:
+    def _foretell(self, mode: Mode, side: int) -> tuple[Floats, Floats]:
         """Each run as the mode foretells it from the other runs: the log density of its value,
         and the log chance that the mode falls short of that value."""
+        rows = mode.rows
         misses, deviations = np.empty((2, len(rows)))
         mean, deviations[~rows] = mode.moments(self.points[~rows])
         misses[~rows] = (self.warps.targets[~rows, mode.choice] - mean) / deviations[~rows]

@@ -64,7 +64,8 @@ def search(runs: Runs[A], memory: Memory, rng: np.random.Generator, care: float)
     beliefs = np.exp([_TEMPER * (runs.merit(each) - best) for each in accounts])
     beliefs = beliefs[beliefs > _HEARD]
     memory = _memorise(runs, kept, count if growth else tuned_at)
-    return Findings(accounts[: len(beliefs)], beliefs / beliefs.sum(), memory)
+    heard = [runs.finish(each) for each in accounts[: len(beliefs)]]
+    return Findings(heard, beliefs / beliefs.sum(), memory)
 
 
 def _challenge(
