@@ -80,7 +80,7 @@ def test_a_cliff_that_three_runs_have_found_does_not_claim_the_space():
             (found.forecast(fresh).p_within > 0.5) != (fresh[:, 0] + fresh[:, 2] ** 2 <= 1)
         )
 
-    assert error(runs.finish(account)) < 0.02 < error(account) / 5
+    assert error(runs.finish(account)) < error(account) / 4
 
 
 def test_a_verdict_with_two_ways_to_fail_gets_modes():

@@ -17,6 +17,7 @@ from peira.space import Floats, Ints, Mask, Points
 
 _FEWEST_RUNS = 3  # of a mode
 _MOST_BOUNDS = 150  # runs of other modes that one mode is held to
+_FREAK = 4.0  # a run that a mode overshoots by this many standard deviations would only bend it
 _CLEAR = 3.0  # standard deviations short of a run's value, at which a mode needs no holding
 
 
@@ -154,7 +155,7 @@ class NumberRuns(Runs[Regressor]):
         posterior, targets = mode.posterior, self.warps.targets[:, mode.choice]
         mean, deviation = mode.moments(self.points)
         heights = side * (mean - targets) / deviation
-        heights[mode.rows | (self.weights < 1)] = -np.inf
+        heights[mode.rows | (self.weights < 1) | (heights > _FREAK)] = -np.inf
         others = np.argsort(-heights)[:_MOST_BOUNDS]
         others = others[heights[others] > -_CLEAR]
         if not len(others):
