@@ -33,6 +33,14 @@ def test_a_pools_idle_columns_are_left_out_and_its_gaps_flagged():
     assert np.flatnonzero(features(pool)[:, 1]).tolist() == [50]
 
 
+def test_logs_draw_in_a_long_tail_that_starts_at_zero():
+    amounts = np.append(np.zeros(800), np.geomspace(1, 1e4, 200))
+    pool = np.column_stack([amounts, np.linspace(-1, 1, 1000)])
+    space = Space({"amount": Range(0, 1e4), "even": Range(-1, 1)}, LIMITED, pool=pool)
+    own, logs = (Features.of(space, log=log)(np.array([[1e3, 0.5]]))[0] for log in (False, True))
+    assert own[0] < -0.7 and logs[0] > 0 and own[1] == logs[1]
+
+
 @pytest.mark.parametrize(
     "responses, expected",
     [

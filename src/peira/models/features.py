@@ -15,6 +15,7 @@ from peira.space import Factor, Floats, Ints, Mask, Points, Range, Space
 _MOST_COLUMNS = 24  # for one factor with unordered levels
 _MOST_ROWS = 50_000  # of a pool, to judge its columns by
 _TAIL = 0.005  # this share of a pool, at each end of a column, has no say in its scale
+_LONG_TAIL = 6  # mean deviations from the median. An exponential law just reaches so far
 _RARE = 0.002  # among many levels, one with less than this share of a pool gets no column
 
 
@@ -27,12 +28,16 @@ class _Axis:
     low: float
     high: float
     typical: float  # stands in for a gap
+    knee: float  # if not 0, the scale turns logarithmic this far from the typical value
 
     def __call__(self, codes: Floats) -> Floats:
         values = np.where(np.isnan(codes), self.typical, codes)
         low, high = self.low, self.high
         if self.log:
             values, low, high = np.log(np.maximum(values, low * 1e-9)), np.log(low), np.log(high)
+        elif self.knee:
+            values = np.arcsinh((values - self.typical) / self.knee)
+            low, high = np.arcsinh((np.array([low, high]) - self.typical) / self.knee)
         return (values - low) * (2 / (high - low)) - 1
 
 
@@ -62,7 +67,10 @@ class Features:
 
     @classmethod
     def of(cls, space: Space, *, log: bool = False) -> "Features":
-        """The features of a space. With `log`, every positive range is put on a log scale."""
+        """The features of a space. With `log`, every positive range is put on a log scale.
+
+        So are the long tails of a pool's other columns, such as amounts that are mostly zero.
+        """
         known = _KNOWN.setdefault(space, {})
         if log not in known:
             known[log] = cls._build(space, log)
@@ -116,9 +124,9 @@ class Features:
 _KNOWN: WeakKeyDictionary[Space, dict[bool, Features]] = WeakKeyDictionary()
 
 
-def _axis(index: int, factor: Factor, seen: Floats | None, log: bool) -> _Axis | None:
+def _axis(index: int, factor: Factor, seen: Floats | None, logs: bool) -> _Axis | None:
     low, high = (factor.low, factor.high) if isinstance(factor, Range) else (0, factor.count - 1)
-    log = isinstance(factor, Range) and (factor.log or (log and low > 0))
+    log, knee = isinstance(factor, Range) and (factor.log or (logs and low > 0)), 0.0
     typical = low**0.5 * high**0.5 if log else low / 2 + high / 2
     if seen is not None:
         values = np.sort(seen[~np.isnan(seen)])
@@ -129,7 +137,10 @@ def _axis(index: int, factor: Factor, seen: Floats | None, log: bool) -> _Axis |
         if low == high:
             low, high = values[0], values[-1]
         log = log and low > 0
-    return _Axis(index, log, float(low), float(high), float(typical)) if low < high else None
+        usual = float(np.abs(np.clip(values, low, high) - typical).mean())
+        if logs and not log and max(high - typical, typical - low) > _LONG_TAIL * usual:
+            knee = usual
+    return _Axis(index, log, float(low), float(high), float(typical), knee) if low < high else None
 
 
 def _table(index: int, levels: int, seen: Floats | None) -> _Table | None:
