@@ -9,6 +9,7 @@ from peira.models.learner import Outlook
 from peira.models.protocol import NumberForecast, Prediction
 from peira.space import Levels, Number, Space, distinct
 from peira.strategies.boundary.lookahead import Lookahead
+from peira.strategies.boundary.remote import remote_rows
 from peira.strategies.boundary.strategy import Boundary
 from peira.strategies.space_filling import SpaceFilling
 from tests.models.studies import LIMITED, SQUARE, VERDICT, evidence_of, explore, fit, rng, verdicts
@@ -126,3 +127,23 @@ def test_a_level_that_no_run_has_had_is_tried_however_sure_the_model_is():
 
     chosen = Boundary().choose(space, evidence, SureOfIt(), 10, rng())
     assert len(chosen) == 10 and np.sum(chosen[:, 2] == 4) == 1
+
+
+def test_a_pools_far_cluster_is_tried_once_the_model_has_little_doubt():
+    bulk, cluster = rng().uniform(0.4, 0.6, (2000, 2)), rng().uniform(0, 0.01, (4, 2))
+    space = Space(SQUARE, LIMITED, pool=np.vstack([bulk, cluster]))
+    evidence = evidence_of(space, bulk[:40], y=bulk[:40].sum(axis=1))
+
+    class Sharp(Diagonal):
+        def predict(self, points):
+            return super().predict(0.5 + 100 * (points - 0.5))
+
+    chosen = Boundary().choose(space, evidence, Sharp(), 10, rng())
+    assert len(distinct(chosen, evidence.taken)) == 10
+    assert np.sum(chosen.sum(axis=1) < 0.1) == 1
+
+
+def test_no_row_is_remote_in_an_evenly_spread_pool():
+    rows = rng().permutation(np.indices([3] * 6).reshape(6, -1).T.astype(float))
+    space = Space(dict.fromkeys("abcdef", Levels(list("pqr"))), LIMITED, pool=rows)
+    assert not len(remote_rows(space, rows[40:], rows[:40], 5))

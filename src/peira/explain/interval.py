@@ -13,6 +13,7 @@ import numpy as np
 
 from peira.explain.reading import LAG, Reading
 from peira.explain.scores import Score
+from peira.models.doubt import POCKET
 from peira.space import Floats
 
 _GRID = np.linspace(math.log(1e-12), math.log(4), 600)  # the log errors that are weighed
@@ -26,7 +27,6 @@ _OWN_TRUST = 0.65  # the prior chance that the model's doubt is the better witne
 _CHOSEN_TRUST = 0.4  # what a chosen run's score counts for, against a random draw's
 _WANDER = 0.35  # how far the log of real over expected error moves from one model to the next
 _SURFACE_SHAPE = 0.35  # squared errors have heavier tails than those of a normal, whose shape is ½
-_UNSEEN = 0.75  # the upper end allows for a pocket of this share of the space, over the runs
 _FIRST_DESIGN = 10  # about how many of a study's runs come before any is scored
 _NOISY_LOW = 0.4  # the lower end is at most this share of what churn says
 
@@ -61,7 +61,7 @@ def interval(readings: Sequence[Reading], scores: Sequence[Score]) -> tuple[floa
         low, certain = min(low, _NOISY_LOW**scale * churned), 0.0
     # Imported runs may all lie in one corner, so only peira's own count as having looked.
     looked = min(reading.runs, len(scores) + _FIRST_DESIGN) + float(np.nansum(tests.weights))
-    unseen = unrun * _UNSEEN / looked
+    unseen = unrun * POCKET / looked
     if surface:
         error, high = (math.sqrt(reading.known + each) for each in (error, high))
         return math.sqrt(certain + low), error, high + unseen

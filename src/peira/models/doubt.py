@@ -5,6 +5,8 @@ import numpy as np
 from peira.models.protocol import NumberForecast, Prediction
 from peira.space import Floats, Space
 
+POCKET = 0.75  # over the number of runs: the share of the space that they may all have missed
+
 
 def doubt(space: Space, prediction: Prediction) -> Floats:
     """The expected error at each point, on the study's goal.

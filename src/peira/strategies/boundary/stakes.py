@@ -28,6 +28,7 @@ class Stakes:
     model: FittedModel
     worths: dict[str, float]
     edge_worth: float  # of the doubt whether the solver fails, for its own sake
+    error: float  # what the model expects on the goal, summed over the responses
 
     @classmethod
     def surveyed(cls, space: Space, model: FittedModel, survey: Points) -> tuple[Self, Floats]:
@@ -47,7 +48,7 @@ class Stakes:
         worths = {name: _ASIDE / rest if name in aside else 1 / main for name in typical}
         edge = _edge(prediction).mean() + 1e-30
         attention = min(_EDGE_WORTH * max(edge - _ROUGH_EDGE, 0) / main, 1)
-        stakes = cls(space, model, worths, attention / edge)
+        stakes = cls(space, model, worths, attention / edge, main)
         return stakes, stakes._total(prediction)
 
     def at(self, points: Points) -> Floats:

@@ -9,6 +9,7 @@ from peira.models.protocol import FittedModel
 from peira.models.threads import one_thread
 from peira.space import Evidence, Points, Space, fingerprints
 from peira.strategies.boundary.lookahead import Lookahead, best_runs
+from peira.strategies.boundary.remote import remote_count, remote_rows
 from peira.strategies.boundary.scouts import scouts
 from peira.strategies.boundary.shortlist import by_stake, outposts, witnesses
 from peira.strategies.boundary.stakes import Stakes, promise
@@ -44,6 +45,12 @@ class Boundary:
         with one_thread():
             survey = space.sample(size, rng)
             stakes, totals = Stakes.surveyed(space, model, survey)
+            count = min(n, _MOST_PLANNED)
+            sent = scouts(space, survey, totals, evidence.taken, count)
+            if space.pool is not None and space.goal != "surface":
+                due = remote_count(stakes.error, len(evidence), count - len(sent), rng)
+                remote = remote_rows(space, unused, evidence.awaiting(sent).taken, due)
+                sent = np.vstack([sent, remote])
             unused = by_stake(stakes, unused, rng)
             others = (
                 [unused[:_SPARES]]
@@ -51,8 +58,6 @@ class Boundary:
                 else [unused[:_SPARES], outposts(stakes, size // 2, rng)]
             )
             drawn = witnesses(stakes, survey, totals, rng)
-            count = min(n, _MOST_PLANNED)
-            sent = scouts(space, survey, totals, evidence.taken, count)
             rest = _plan(
                 stakes, drawn, np.vstack(others), evidence.awaiting(sent), count - len(sent)
             )
