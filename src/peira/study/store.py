@@ -64,7 +64,10 @@ class Store:
         self._revision = 0
         with self._guarded():
             self._db = sqlite3.connect(
-                path or ":memory:", _BUSY_SECONDS, isolation_level=None, check_same_thread=False
+                path or ":memory:",
+                timeout=_BUSY_SECONDS,
+                isolation_level=None,
+                check_same_thread=False,
             )
             self.close = weakref.finalize(self, self._db.close)
             self._db.execute("PRAGMA synchronous = FULL")
