@@ -33,34 +33,47 @@ def seconds(action, *arguments):
     return time.process_time() - start
 
 
+class Rig:
+    """A study of `respond`, begun with some imported runs."""
+
+    def __init__(self, imported, factors, batch, mode):
+        self.names, self._batch, self._mode = [f"x{i}" for i in range(factors)], batch, mode
+        response = peira.Number(max=1.5) if mode == "numbers" else peira.Label(passing=[True])
+        self.study = peira.Study(dict.fromkeys(self.names, peira.Range(0, 1)), {"y": response})
+        for row in np.random.default_rng(0).random((imported, factors)).tolist():
+            inputs = dict(zip(self.names, row, strict=True))
+            self.study.add(inputs, self._result(inputs))
+        self._asked = []
+
+    def step(self):
+        for run in self._asked:
+            self.study.tell(run.id, self._result(run.inputs))
+        self._asked = self.study.ask(self._batch)
+
+    def _result(self, inputs):
+        value = respond(np.array([inputs[name] for name in self.names]))
+        return {"y": value if self._mode == "numbers" else bool(value <= 1.5)}
+
+
 def study_times(runs, factors, batch, mode):
     """The first ask after importing the runs, each step after it, a large prediction; peak MB."""
-    names, rng = [f"x{index}" for index in range(factors)], np.random.default_rng(0)
-    response = peira.Number(max=1.5) if mode == "numbers" else peira.Label(passing=[True])
-
-    def result(inputs):
-        value = respond(np.array([inputs[name] for name in names]))
-        return {"y": value if mode == "numbers" else bool(value <= 1.5)}
-
-    def begun(count):
-        study = peira.Study(dict.fromkeys(names, peira.Range(0, 1)), {"y": response})
-        for row in rng.random((count, factors)).tolist():
-            inputs = dict(zip(names, row, strict=True))
-            study.add(inputs, result(inputs))
-        return study
-
-    def step():
-        for run in asked:
-            study.tell(run.id, result(run.inputs))
-        asked[:] = study.ask(batch)
-
     with threadpool_limits(1):
-        begun(30).ask(1)  # so that no import is timed
-        study, asked = begun(runs), []
-        first, *later = (seconds(step) for _ in range(STEPS + 1))
-        frame = dict(zip(names, rng.random((factors, 100_000)), strict=True))
-        predicting = seconds(study.predict, frame)
+        Rig(30, factors, 1, mode).step()  # so that no import is timed
+        rig = Rig(runs, factors, batch, mode)
+        first, *later = (seconds(rig.step) for _ in range(STEPS + 1))
+        columns = np.random.default_rng(1).random((factors, 100_000))
+        predicting = seconds(rig.study.predict, dict(zip(rig.names, columns, strict=True)))
     return first, later, predicting, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def own_steps(runs, factors, batch, mode):
+    """The steps of a study that chose all its runs, from a fifth short of `runs` to a fifth past.
+
+    That span takes in the occasional costly step, at which the model is tuned or tried.
+    """
+    rig, middle = Rig(0, factors, batch, mode), runs // batch
+    with threadpool_limits(1):
+        return [seconds(rig.step) for _ in range(middle * 6 // 5)][middle * 4 // 5 :]
 
 
 def kriging_times(runs, factors, batch, mode):
@@ -86,13 +99,14 @@ def main():
             times = (first, np.mean(later), max(later), predicting)
             ours.append([*case, mode, *(f"{each:.2f}" for each in times), f"{peak:.0f}"])
             if quick or case == COMPARED:
-                refits, step = kriging_times(*case, mode), np.mean(later)
-                versus.append(
-                    [mode, f"{step:.2f}", *(f"{r:.2f} ({r / step:.1f}×)" for r in refits)]
-                )
+                refits, steps = kriging_times(*case, mode), own_steps(*case, mode)
+                step, usual = np.mean(steps), np.median(steps)
+                ratios = (f"{refit:.2f} ({refit / step:.1f}×)" for refit in refits)
+                versus.append([mode, f"{usual:.2f}", f"{step:.2f}", *ratios])
     timed = ["First ask", "Mean step", "Slowest step", "Predict 100,000"]
     print(markdown(["Runs", "Factors", "Batch", "Seeing", *timed, "Peak MB"], ours), end="\n\n")
-    print(markdown(["Seeing", "peira's step", "Kriging refit", "Kriging refit, warm"], versus))
+    compared = ["Median step", "Mean step", "Kriging refit", "Kriging refit, warm"]
+    print(markdown(["Seeing", *compared], versus))
 
 
 if __name__ == "__main__":
