@@ -1,6 +1,7 @@
 """One thread for linear algebra on small matrices."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -8,10 +9,14 @@ import scipy.linalg  # noqa: F401  (loads SciPy's own BLAS, so that the controll
 from threadpoolctl import ThreadpoolController
 
 
-def one_thread() -> AbstractContextManager[Any]:
-    """At these sizes more threads only contend with each other, and with the user's solver."""
-    limit: AbstractContextManager[Any] = _controller().limit(limits=1, user_api="blas")
-    return limit
+@contextmanager
+def one_thread() -> Iterator[None]:
+    """At these sizes more threads only contend with the user's solver, and with each other.
+
+    NumPy and SciPy each bring a pool of threads, which spin while the other pool works.
+    """
+    with _controller().limit(limits=1, user_api="blas"):
+        yield
 
 
 @cache

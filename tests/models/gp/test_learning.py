@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from peira.models.doubt import doubt
 from peira.models.gp.accounts import Guess
 from peira.models.gp.forecasts import NumberProcess
+from peira.models.gp.kernel import Kernel
 from peira.models.gp.regression import NumberRuns
 from peira.models.gp.search import Findings
 from peira.models.gp.warps import warps_for
@@ -179,3 +181,20 @@ def test_a_corrected_run_is_not_remembered_as_it_was():
     before = fit("gp", space, evidence_of(space, points, y=verdicts(points[:, 0] < 0.3)))
     corrected = evidence_of(space, points, y=verdicts(points[:, 0] < 0.7))
     assert fit("gp", space, corrected, before.memory).predict(np.array([[0.5]])).p_pass > 0.9
+
+
+def test_predicting_takes_one_thread_and_gives_the_others_back(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    def between(*arguments):
+        during.update(threads())
+        return original(*arguments)
+
+    model, fresh = learned("gp", SQUARE, LIMITED, lambda a, b: a + b, 12)
+    during, original = set(), Kernel.between
+    monkeypatch.setattr(Kernel, "between", between)
+    with threadpool_limits(2, "blas"):
+        before = threads()
+        model.predict(fresh)
+        assert during == {1} and threads() == before

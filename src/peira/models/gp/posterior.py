@@ -7,6 +7,7 @@ import numpy as np
 from scipy.linalg import blas, lapack
 
 from peira.models.gp.kernel import Inputs, Kernel
+from peira.models.threads import one_thread
 from peira.space import Floats, Points
 
 _MOST_SLOPES = 12
@@ -51,6 +52,7 @@ class Posterior:
         """From the inverse root of the targets' covariance."""
         return cls(kernel, inputs, root, root.T @ (root @ targets))
 
+    @one_thread()
     def moments(self, points: Points) -> tuple[Floats, Floats]:
         """The mean and the variance at each point. The variance includes the noise."""
         means, variances = np.empty(len(points)), np.empty(len(points))
