@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from peira.explain.assessment import assessed
 from peira.explain.interval import interval
 from peira.explain.reading import Reading
 from peira.explain.scores import Score
@@ -64,3 +65,10 @@ def test_the_figures_are_finite_and_in_order(doubt, churn, share, surface, tests
     reading = replace(READING, doubts=[doubt], shares=[share], churn=churn, variances=variances)
     low, error, high = interval([reading], [audit(*each) for each in tests])
     assert 0 <= low <= error <= high <= (2.1 if surface else share)
+
+
+def test_runs_needed_count_on_pockets_shrinking_though_doubt_has_stopped_falling():
+    settled = replace(READING, doubts=[1e-5], shares=[1.0], churn=0.0)
+    readings = [replace(settled, runs=runs) for runs in (200, 300, 400)]
+    found = assessed(readings, [audit(1e-5, False)] * 390, 400, None)
+    assert 400 <= found.runs_needed < 1600

@@ -9,6 +9,7 @@ from peira.explain.interval import interval
 from peira.explain.reading import Reading
 from peira.explain.scores import Score
 from peira.explain.wording import counted, number, percent
+from peira.models.doubt import POCKET
 
 FEWEST_RUNS = 10  # before this, no model is fitted for the sake of the error alone
 FEWEST_AUDITS = 2
@@ -95,7 +96,11 @@ def _runs_needed(readings: Sequence[Reading], runs: int, high: float, target: fl
         sizes, errors = np.log([(each.runs, each.expected) for each in recent]).T
         seen = -np.polyfit(sizes, errors, 1)[0] / (2 if last.variances else 1)
         pace += (seen - pace) * runs / (runs + _UNSETTLED)
-    needed = runs * ((high / target) ** (1 / float(np.clip(pace, 0.25, 1.5))) - 1)
+    # However slowly that falls, the allowance for an unseen pocket shrinks in step with the runs.
+    pace, unseen = float(np.clip(pace, 0.25, 1.5)), min(POCKET / runs, high)
+    growths = np.geomspace(1 + _MOST_GROWTH, 1, 200)
+    highs = (high - unseen) * growths**-pace + unseen * growths ** -max(pace, 1)
+    needed = runs * (float(np.interp(target, highs, growths)) - 1)
     if last.finite:
         needed = min(needed, runs * sum(last.shares) / max(1 - sum(last.shares), 1e-9))
     return max(1, round(min(float(f"{needed:.2g}"), _MOST_GROWTH * runs)))
