@@ -7,6 +7,7 @@ import pytest
 
 from benchmarks.honest.models import Miscalibrated
 from peira import Failure, Label, Levels, Number, Range, Study
+from peira.models.catalogue import model_from
 from tests.study.systems import (
     BARE,
     LIMITED,
@@ -230,3 +231,20 @@ def test_status_follows_a_lab_without_fitting_a_model(tmp_path, cli, strategy):
     status = json.loads(shown.stdout)
     assert status["error_low"] <= true_error(study) <= status["error_high"] < 0.2
     assert all(word in cli("status", path).out for word in ("Error:", "90%", "Model:", "Passed:"))
+
+
+def test_the_past_of_a_large_import_is_fitted_once_and_not_for_every_assessment():
+    sizes = []
+
+    class Noted:
+        def fit(self, space, evidence, memory, rng):
+            sizes.append(len(evidence))
+            return model_from("concepts").fit(space, evidence, memory, rng)
+
+    study = Study(SQUARE, LIMITED, model=Noted())
+    for a, b in np.random.default_rng(0).random((400, 2)).tolist():
+        study.add({"a": a, "b": b}, wave()({"a": a, "b": b}))
+    step(study, wave(), 5)
+    for _ in range(3):
+        step(study, wave(), 5).assess()
+    assert sum(size < 400 for size in sizes) == 1

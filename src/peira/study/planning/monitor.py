@@ -37,8 +37,12 @@ class Monitor:
 
     def read(self, books: Books, evidence: Evidence) -> bool:
         """Store a reading of today's model. False, and nothing is done, if none is due."""
-        if books.readings and len(evidence) - books.stale <= _GROWTH * books.readings[-1].runs:
-            return False
+        if books.readings:
+            last = books.readings[-1]
+            # Churn that was put off after an import is stored once, or every assessment would pay.
+            owed = books.scores and last.churn is None and last.runs > _MANY_IMPORTS
+            if not owed and len(evidence) - books.stale <= _GROWTH * last.runs:
+                return False
         maps: dict[int, Floats] = {}
         return self._keep(self.present(books, evidence, maps), maps)
 
