@@ -8,7 +8,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 from peira.models.doubt import doubt
 from peira.models.gp.accounts import Guess
-from peira.models.gp.forecasts import NumberProcess
+from peira.models.gp.forecasts import NumberProcess, reconciled
 from peira.models.gp.kernel import Kernel
 from peira.models.gp.regression import NumberRuns
 from peira.models.gp.search import Findings
@@ -198,3 +198,12 @@ def test_predicting_takes_one_thread_and_gives_the_others_back(monkeypatch):
         before = threads()
         model.predict(fresh)
         assert during == {1} and threads() == before
+
+
+def test_faint_claims_of_many_classes_do_not_swamp_a_sure_one():
+    contest, sure = [0.7, 0.3] + [1e-9] * 18, [0.99] + [0.02] * 19
+    extremes = [[1e-9] * 19 + [0.0], [1 - 1e-9] * 20]
+    chances = reconciled(np.array([contest, sure, *extremes]), 1.0)
+    assert chances.sum(axis=1) == pytest.approx(1)
+    assert chances[0, :2] == pytest.approx([0.7, 0.3], abs=1e-3)
+    assert chances[1, 0] > 0.9 and chances[2, -1] == 0

@@ -18,6 +18,9 @@ from peira.space import Floats, Number, Points
 # A class's chance is this much by Student's law and the rest by the normal. With the normal alone,
 # too many mistakes fall where the model is sure.
 _HEAVY = 0.4
+# Each class is learned alone and keeps some doubt of its own, so many together are too timid.
+_BOLDNESS = 0.2
+_MOST_SHIFT = 50.0  # of the log odds
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,9 @@ class LabelProcess:
             chances[:, code] = chance_inside(found, points)
             if self.rest is not None:
                 chances[:, self.rest] = 1 - chances[:, code]
-        return np.asarray(chances / chances.sum(axis=1, keepdims=True))
+        if self.rest is not None:
+            return chances
+        return reconciled(chances, 1 + _BOLDNESS * np.log(len(self.findings) / 2))
 
     def outlook(self, points: Points) -> Outlook:
         posteriors: list[Posterior] = []
@@ -87,6 +92,18 @@ class LabelProcess:
         surest = self.probabilities(points).max(axis=1)
         told = 2 / np.pi * (4 * surest * (1 - surest) + 1e-9) ** 0.62
         return Outlook(correlation, 1 / told - correlation.diagonal())
+
+
+def reconciled(chances: Floats, power: float) -> Floats:
+    """Chances against the rest, with their odds raised to a power and scaled to a total of 1.
+
+    Dividing by the sum would let the faint claims of many classes swamp one that is sure.
+    """
+    odds, shift = (chances / (1 - chances)) ** power, np.zeros((len(chances), 1))
+    for step in _MOST_SHIFT / 2 ** np.arange(1, 21):
+        chances = odds / (odds + np.exp(shift))
+        shift += step * np.sign(chances.sum(axis=1, keepdims=True) - 1)
+    return np.asarray(chances / chances.sum(axis=1, keepdims=True))
 
 
 def _below(account: Classifier, points: Points) -> Floats:
