@@ -16,7 +16,7 @@ VERDICT = "passes"  # no response may take this name, so it can stand beside the
 
 _FEWEST_RUNS = 6
 _SIZES = (3_000, 16_000)
-_WORK = 2e7  # points × responses × runs: a prediction costs about that much
+_WORK = 2e7  # points × responses or classes × runs: a prediction costs about that much
 _MOST_CELLS = 2_000_000
 _ROUGH = 0.1  # the model's own expected error, past which explanations carry a warning
 
@@ -29,7 +29,8 @@ class Survey:
     ) -> None:
         self.space, self.model, self.evidence = space, model, evidence
         self._seed = int(rng.integers(2**63))
-        affordable = _WORK / (len(space.responses) * max(len(evidence), 1))
+        learned = len(space.numbers) + sum(max(len(c) - 1, 1) for c in evidence.classes.values())
+        affordable = _WORK / (learned * max(len(evidence), 1))
         self.size = int(np.clip(min(affordable, _MOST_CELLS / len(space.factors)), *_SIZES))
 
     def rng(self, purpose: str) -> np.random.Generator:

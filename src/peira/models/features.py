@@ -50,7 +50,7 @@ class _Table:
     rows: Floats
 
     def __call__(self, codes: Floats) -> Floats:
-        return self.rows[self.row_of_level[np.nan_to_num(codes, nan=-1).astype(np.int64)]]
+        return self.rows[self.row_of_level[np.fmax(codes, -1).astype(np.int64)]]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from peira.explain import inspection, proposals
 from peira.explain import rules as _rules
 from peira.explain.survey import Survey
 from peira.explain.wording import counted
+from peira.models.protocol import FittedModel
 from peira.space import Points, fingerprints
 from peira.study.planning.planner import Planner
 from peira.study.runs import Run
@@ -18,6 +20,8 @@ if TYPE_CHECKING:
     from peira.explain.families import Families
 
 _EXPLAIN = 7  # a random stream apart from the planner's
+_LATEST: WeakKeyDictionary[Planner, tuple[FittedModel, _importance.Importance]]
+_LATEST = WeakKeyDictionary()
 
 
 def survey_of(planner: Planner, runs: Sequence[Run] | None = None) -> Survey:
@@ -28,8 +32,11 @@ def survey_of(planner: Planner, runs: Sequence[Run] | None = None) -> Survey:
 
 
 def importance(planner: Planner) -> _importance.Importance:
-    """Which factors matter, and in which direction."""
-    return _importance.importance(survey_of(planner))
+    """Which factors matter, and in which direction. It is worked out once for each fit."""
+    survey = survey_of(planner)
+    if planner not in _LATEST or _LATEST[planner][0] is not survey.model:
+        _LATEST[planner] = survey.model, _importance.importance(survey)
+    return _LATEST[planner][1]
 
 
 def rules(planner: Planner) -> _rules.Rules:
@@ -48,8 +55,7 @@ def families(planner: Planner) -> "Families":
     """The families of passing designs."""
     from peira.explain.families import families
 
-    survey = survey_of(planner)
-    return families(survey, _importance.importance(survey))
+    return families(survey_of(planner), importance(planner))
 
 
 def inspect(planner: Planner, inputs: Mapping[str, Any]) -> inspection.Inspection:
