@@ -40,7 +40,7 @@ class Monitor:
         if books.readings:
             last = books.readings[-1]
             # Churn that was put off after an import is stored once, or every assessment would pay.
-            owed = books.scores and last.churn is None and last.runs > _MANY_IMPORTS
+            owed = books.scores and last.shares and last.churn is None and last.runs > _MANY_IMPORTS
             if not owed and len(evidence) - books.stale <= _GROWTH * last.runs:
                 return False
         maps: dict[int, Floats] = {}
