@@ -74,11 +74,11 @@ class LabelProcess:
         chances = np.tile(self.frequencies, (len(points), 1))
         for code, found in self.findings.items():
             chances[:, code] = chance_inside(found, points)
-            if self.rest is not None:
-                chances[:, self.rest] = 1 - chances[:, code]
-        if self.rest is not None:
-            return chances
-        return reconciled(chances, 1 + _BOLDNESS * np.log(len(self.findings) / 2))
+        if self.rest is None:
+            return reconciled(chances, 1 + _BOLDNESS * np.log(len(self.findings) / 2))
+        (other,) = self.findings
+        chances[:, self.rest] = 1 - chances[:, other]
+        return chances
 
     def outlook(self, points: Points) -> Outlook:
         posteriors: list[Posterior] = []
