@@ -5,6 +5,9 @@ With Q a concept's quality (see `arrays.NODE`), the category utility of a partit
     CU = (Σ Q(child) − Q(parent)) / (examples × children)
 
 so an operator is scored by working out the one Q that it changes. Nothing is copied.
+
+The sections below share one file because every entry point inlines the first of them, and Numba's
+cache would miss an edit to it in another file.
 """
 
 import math
